@@ -1,0 +1,110 @@
+"""What a header says its column is, by the spellings in config/headers.toml."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+
+from idres.normalise.text import words
+from idres.paths import config
+from idres.roles import IDENTIFYING_ROLES, Role
+
+_BRACKETED = re.compile(r"\[[^\]]*\]|\([^)]*\)")
+_SECTION = re.compile(r"\s*(?::|\s-\s|(?<=[a-z]{3})\.(?=[a-zA-Z]{2})|(?<=ddress)-)\s*")
+_SECTION_WORDS = {"address", "contact", "preferred", "name", "information", "info", "details", "or"}
+_HOME_ONLY = (Role.STREET, Role.CITY, Role.POSTCODE)
+
+
+@lru_cache(maxsize=10_000)
+def role_of(header: str) -> Role | None:
+    """The role a header spells out. OTHER if it is about someone else; None if it is unknown."""
+    if len(header) > 120 or header.endswith("?"):
+        return None
+    bare = _BRACKETED.sub(" ", header)
+    found = words(bare)
+    if role := _spellings().get("".join(found)):
+        return Role.DOB_DAY if found == ["birth", "day"] else role
+    if _mentions(words(header), "someone_else"):
+        return Role.OTHER
+    if _mentions(words(header), "manager"):
+        return _manager_role(words(header))
+    for reading in (found, _last_section(bare), words(" ".join(_BRACKETED.findall(header)))):
+        if role := _spelled(reading):
+            at_work = role in _HOME_ONLY and {"work", "office", "business"} & set(found)
+            return Role.OTHER if at_work else role
+    return None
+
+
+def role_within(header: str) -> Role | None:
+    """A role whose spelling is part of a longer header. The values must bear it out."""
+    found = words(header)
+    for length in range(min(len(found), 4), 0, -1):
+        for start in range(len(found) - length + 1):
+            role = _spellings().get("".join(found[start : start + length]))
+            rest = found[:start] + found[start + length :]
+            if role == Role.GOV_ID or (role and not _mentions(rest, "something_else")):
+                # A bare 'id' or 'title' could be anything's.
+                return role if length > 1 or role not in (Role.EMPLOYEE_ID, Role.TITLE) else None
+    return None
+
+
+def about_a_thing(header: str) -> bool:
+    return _mentions(words(header), "something_else")
+
+
+def names_people(cells: Iterable[str]) -> bool:
+    """Whether a row reads like the header of a list of people."""
+    return any(role_of(cell) in IDENTIFYING_ROLES for cell in cells)
+
+
+def _spelled(found: Sequence[str]) -> Role | None:
+    if not found:
+        return None
+    unnumbered = [word for word in found if not word.isdigit()]
+    for reading in (found, unnumbered, _without(unnumbered, "neutral")):
+        if role := _spellings().get("".join(reading)):
+            return role
+    return _spellings(essential=True).get("".join(_without(unnumbered, "neutral")))
+
+
+def _last_section(header: str) -> list[str]:
+    """'City' from 'Primary Home Address - City', where what comes before only says whose it is."""
+    *sections, last = _SECTION.split(header)
+    lead = _without(words(" ".join(sections)), "neutral")
+    return words(last) if sections and set(lead) <= _SECTION_WORDS else []
+
+
+def _manager_role(found: Sequence[str]) -> Role:
+    rest = {word for word in _without(_without(found, "manager"), "neutral") if not word.isdigit()}
+    if rest & {"email", "mail", "courriel", "correo"}:
+        return Role.MANAGER_EMAIL
+    if rest & {"id", "eid", "number", "no", "ref", "code", "matricule", "personalnummer"}:
+        return Role.MANAGER_ID
+    kinds = {"name", "full", "line", "direct", "reporting", "matrix", "custom", "all", "unsecured"}
+    return Role.MANAGER_NAME if rest <= kinds | {"nom", "nombre", "hierarchique"} else Role.OTHER
+
+
+def _mentions(found: Sequence[str], group: str) -> bool:
+    return len(_without(found, group)) < len(found)
+
+
+def _without(found: Sequence[str], group: str) -> list[str]:
+    return _phrases(group).sub(" ", " ".join(found)).split()
+
+
+@cache
+def _phrases(group: str) -> re.Pattern[str]:
+    phrases = sorted(config("headers")[group], key=len, reverse=True)
+    return re.compile(rf"\b(?:{'|'.join(map(re.escape, phrases))})\b")
+
+
+@cache
+def _spellings(essential: bool = False) -> dict[str, Role]:
+    """Spelling to role. The essential form of 'date of birth' is 'datebirth'."""
+    table: dict[str, Role] = {}
+    for role, spellings in config("headers")["roles"].items():
+        for spelling in spellings:
+            found = words(spelling)
+            if essential:
+                found = [word for word in found if word not in ("of", "de", "d", "du", "del")]
+            table.setdefault("".join(found), Role(role))
+    return table

@@ -1,0 +1,232 @@
+"""Rows of text to a table: find the header, and set aside what is not data."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idres.errors import IdresError
+from idres.intake import grid
+from idres.intake.headers import names_people, role_of
+from idres.normalise import dates, emails, govids
+from idres.recipe import Reading
+from idres.roles import Role
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_HEADER_WITHIN = 50
+_CHUNK = 20_000
+_TOTAL = (
+    r"(?i)^[\W_]*((grand |report |sub-? ?)?totals?|summe|gesamt(summe|ergebnis)?|zwischensumme"
+    r"|sous-total|totale?s|count|record count|row count)"
+    r"( (for|of|hours|rows|records|employees|workers|people|count|g[ée]n[ée]ral)\b.*|\s*[:=(\d].*)?$"
+    r"|^\(?[\d,]+ (rows?|records?|employees|workers)\b|^end of report|^page \d+( of \d+)?$"
+    r"|^(report )?(generated|printed|exported|run) (on|by|at|from|\d)|^[-=_* ]{4,}$"
+)
+_DATA = re.compile(
+    f"{emails.PATTERN}|{dates.UNMISTAKABLE}|{govids.PATTERN}|[-+(]?\\d[\\d\\s().,-]*"
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file's data rows: `row` is the number in the file, and c0, c1... are text or null."""
+
+    file_name: str
+    headers: tuple[str, ...]
+    data: pa.Table
+    reading: Reading = Reading()
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # what was skipped
+    warnings: tuple[str, ...] = ()
+
+
+def read_table(file_name: str, data: bytes, reading: Reading) -> Table:
+    try:
+        found = grid.read_grid(data, reading)
+        table = _lay_out(file_name, found.rows, found.reading)
+    except IdresError as error:
+        raise IdresError(f"{file_name}: {error}") from None
+    others = [repr(sheet) for sheet in found.sheets if sheet != found.reading.sheet]
+    if others and not reading.sheet:
+        unread = f"Only the sheet {found.reading.sheet!r} was read, not {', '.join(others)}."
+        table = replace(table, warnings=(unread, *table.warnings))
+    return replace(table, sheets=found.sheets)
+
+
+def from_frame(name: str, frame: "pd.DataFrame") -> Table:
+    """A DataFrame's first row is row 2, as it would be in a file."""
+    cells = frame.astype(object).where(frame.notna(), "").itertuples(index=False, name=None)
+    rows = ([grid.cell_text(cell) for cell in row] for row in chain([frame.columns], cells))
+    try:
+        return _lay_out(name, rows, Reading(header_row=1))
+    except IdresError as error:
+        raise IdresError(f"{name}: {error}") from None
+
+
+def _lay_out(file_name: str, rows: Iterator[list[str]], reading: Reading) -> Table:
+    top = list(islice(rows, min(max(_HEADER_WITHIN, reading.header_row or 0), grid.MAX_ROWS)))
+    grid.check_shape(0, max(map(len, top), default=0))
+    header_row = reading.header_row or _find_header(top)
+    if header_row > len(top):
+        raise IdresError(f"it has no row {header_row}. Choose another header row.")
+    header = [" ".join(cell.split()) for cell in top[header_row - 1]]
+    if any(re.fullmatch(govids.PATTERN, cell) for cell in header):
+        raise IdresError(f"row {header_row} holds data, not a header. Add a row of column names.")
+    while header and not header[-1]:
+        header.pop()
+    columns = _columns(chain(top[header_row:], rows), len(header))
+    numbers = np.arange(len(columns[0]) if columns else 0) + header_row + 1
+    skipped = _not_data(columns, header, len(numbers))
+    keep = ~np.logical_or.reduce(list(skipped.values()))
+    if not keep.any():
+        raise IdresError("it has no rows below its header. Export it again with the people in it.")
+    kept = [column if keep.all() else column.filter(keep) for column in columns]
+    named = [
+        (header[position] if position < len(header) else "", position, column)
+        for position, column in enumerate(kept)
+        if any(header[position : position + 1]) or column.null_count < len(column)
+    ]
+    skips = {"above the header": np.arange(1, header_row)}
+    skips |= {why: numbers[mask] for why, mask in skipped.items()}
+    overflow = numbers[keep][_filled(kept[len(header) :], int(keep.sum())) > 0]
+    return Table(
+        file_name,
+        _distinct([name or f"Column {position + 1}" for name, position, _ in named]),
+        pa.table({"row": numbers[keep]} | {f"c{i}": cells for i, (*_, cells) in enumerate(named)}),
+        replace(reading, header_row=header_row),
+        notes=tuple(
+            f"Skipped {_rows(found)}: {why}." for why, found in skips.items() if len(found)
+        ),
+        warnings=_overflow_warning(overflow, int(keep.sum())),
+    )
+
+
+def _find_header(top: Sequence[Sequence[str]]) -> int:
+    """Among the first well-filled rows, the one with the most known column names."""
+    filled = [[cell.strip() for cell in row if cell.strip()] for row in top]
+    if not any(filled):
+        raise IdresError("it is empty. Export it again, with a header row and the people below it.")
+    widths = sorted(len(row) for row in filled if row)
+    usual = widths[len(widths) * 3 // 4]
+
+    wide = [index for index, row in enumerate(filled) if len(row) > usual / 2]
+
+    def likeness(index: int) -> int:
+        row = filled[index]
+        known = sum(role_of(cell) not in (None, Role.OTHER) for cell in row)
+        data = sum(bool(_DATA.fullmatch(cell)) for cell in row)
+        # A value can spell a header (ID is Idaho), so one word is not enough far down the file.
+        return known if known > (index > wide[:3][-1]) and 2 * data < len(row) else 0
+
+    best = max(wide, key=lambda i: (likeness(i), names_people(filled[i]) and likeness(i), -i))
+    if likeness(best) > (not names_people(filled[best])):
+        return best + 1
+    if 3 * sum(bool(_DATA.fullmatch(cell)) for cell in filled[wide[0]]) >= len(filled[wide[0]]):
+        raise IdresError(
+            f"it has no header: row {wide[0] + 1} already holds data. "
+            "Add a first row that names the columns."
+        )
+    return wide[0] + 1
+
+
+def _columns(rows: Iterator[list[str]], width: int) -> list[pa.ChunkedArray]:
+    chunks: list[tuple[int, list[pa.Array]]] = []
+    height = 0
+    while chunk := list(islice(rows, _CHUNK)):
+        height += len(chunk)
+        width = max(width, max(map(len, chunk)))
+        grid.check_shape(height, width)
+        lists = pa.array(chunk, pa.list_(pa.string()))
+        cells, offsets = _tidy(lists.values), lists.offsets.to_numpy()
+        places = (offsets[:-1] + position for position in range(width))
+        chunks.append(
+            (len(chunk), [cells.take(pa.array(at, mask=at >= offsets[1:])) for at in places])
+        )
+    return [
+        pa.chunked_array(
+            [
+                found[at] if at < len(found) else pa.nulls(size, pa.string())
+                for size, found in chunks
+            ],
+            pa.string(),
+        )
+        for at in range(width)
+    ]
+
+
+def _tidy(cells: pa.Array) -> pa.Array:
+    if not pc.all(pc.string_is_ascii(cells)).as_py():
+        cells = pc.replace_substring_regex(cells, "[\u200b\u200e\u200f\ufeff]", "")
+        cells = pc.replace_substring(cells, "\xa0", " ")
+    cells = pc.utf8_trim_whitespace(cells)
+    # ="00417" and '00417 are how exports stop Excel from dropping zeros.
+    if pc.any(pc.or_(pc.starts_with(cells, '="'), pc.starts_with(cells, "'"))).as_py():
+        cells = pc.replace_substring_regex(cells, r"""^="([^"]*)"$|^'([\d+][\d ()-]*)$""", r"\1\2")
+    return pc.if_else(pc.equal(cells, ""), pa.scalar(None, pa.string()), cells)
+
+
+def _filled(columns: Sequence[pa.ChunkedArray], height: int) -> np.ndarray:
+    return sum((column.is_valid().to_numpy() for column in columns), np.zeros(height, np.int32))
+
+
+def _not_data(
+    columns: Sequence[pa.ChunkedArray], header: Sequence[str], height: int
+) -> dict[str, np.ndarray]:
+    if not height:
+        return {"blank": np.zeros(0, bool)}
+    filled = _filled(columns, height)
+    first = pc.coalesce(*columns)
+    total = pc.match_substring_regex(first, _TOTAL).fill_null(False).to_numpy().copy()
+    for row in np.flatnonzero(total):
+        cells = [cell for column in columns if (cell := column[row].as_py())][1:]
+        # A row of data can start with such a word too, but then it holds more than amounts.
+        total[row] = all(re.fullmatch(r"[\W\d]*(\s?[a-z]+)?", cell) for cell in cells)
+    repeats = np.logical_and.reduce(
+        [
+            pc.equal(column, name).fill_null(False).to_numpy()
+            for column, name in zip(columns, header, strict=False)
+            if name
+        ]
+        or [filled < 0]
+    )
+    # Lone sentences after the last blank row are a footer.
+    footer = np.zeros(height, bool)
+    if len(header) > 1 and (filled > 1).any():
+        end = np.flatnonzero(filled > 1)[-1] + 1
+        wordy = pc.match_substring_regex(first[end:], r"(\S+\s+){4}|:\s|^[#*©]|(?i:confidential)")
+        footer[end:] = wordy.fill_null(False).to_numpy()
+    return {"blank": filled == 0, "a total or footer": total | footer, "the header again": repeats}
+
+
+def _overflow_warning(overflow: np.ndarray, height: int) -> tuple[str, ...]:
+    # Where most rows are longer, the last column simply has no name.
+    if not 0 < len(overflow) <= height / 2:
+        return ()
+    return (
+        f"There are more cells than headers in {_rows(overflow)}, so values there may sit in the "
+        "wrong column. Look for a separator inside a value that has no quotes around it.",
+    )
+
+
+def _rows(numbers: np.ndarray) -> str:
+    listed = ", ".join(str(number) for number in numbers[:5])
+    more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
+    return f"row{'s' if len(numbers) > 1 else ''} {listed}{more}"
+
+
+def _distinct(names: Sequence[str]) -> tuple[str, ...]:
+    taken: dict[str, str] = {}
+    for name in names:
+        free, count = name, 1
+        while free.lower() in taken:
+            count += 1
+            free = f"{name} ({count})"
+        taken[free.lower()] = free
+    return tuple(taken.values())

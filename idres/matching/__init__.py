@@ -1,0 +1,1 @@
+"""Records and decisions in, links and questions out. It knows nothing of files or the store."""

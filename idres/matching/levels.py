@@ -1,0 +1,86 @@
+"""The shape of a comparison between two people's values."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Rarity(Enum):
+    """How a level's weight depends on how common the value is."""
+
+    NONE = auto()
+    EXACT = auto()  # two strangers agree as often as the value occurs
+    NEAR = auto()  # the level's usual rate, scaled by how common the value is
+    RARER = auto()  # the same, where the value in common is the rarer of two different ones
+
+
+class Says(Enum):
+    NOTHING = auto()
+    AGREES = auto()
+    PERSONAL = auto()  # agrees, on something that a household does not share
+    DOUBT = auto()  # sends an exact hit on to the scored pass
+    CONTRADICTS = auto()  # that too, and there a link needs personal evidence
+
+
+@dataclass(frozen=True)
+class Level:
+    """One way that two values can compare. `m` and `u` are where training starts."""
+
+    name: str
+    sql: str  # over <feature>_l and <feature>_r; the last level's is 'ELSE'
+    m: float  # how often, between two records of one person
+    u: float  # how often, between two strangers
+    words: str
+    says: Says = Says.NOTHING
+    rarity: Rarity = Rarity.NONE
+    credit: float = 0.0  # the share of its scorecard weight that it earns
+    kin: float | None = None  # its weight against 'these are relatives', if not the usual one
+
+
+@dataclass(frozen=True)
+class Signal:
+    name: str
+    label: str
+    feature: str  # whose values are shown, and counted for rarity
+    levels: tuple[Level, ...]  # the first that holds is the one
+    # The least and most it can weigh, in bits, against 'these are relatives under one roof'.
+    kin: tuple[float, float] = (-99, 1)
+    limit: float = 99  # the most it can weigh either way
+    also_reads: tuple[str, ...] = ()
+    silent_when: str = ""  # besides a missing value
+    missing: str = ""  # replaces the usual test for a missing value
+    part: str = ""  # of the scorecard
+
+    @property
+    def null_sql(self) -> str:
+        missing = self.missing or f"{self.feature}_l IS NULL OR {self.feature}_r IS NULL"
+        return f"{missing} OR {self.silent_when}" if self.silent_when else missing
+
+    @property
+    def column(self) -> str:
+        """Holds Splink's number for the level: 0 for the last, counting up, and -1 for silence."""
+        return f"gamma_{self.name}"
+
+    @property
+    def uses_rarity(self) -> bool:
+        return any(level.rarity != Rarity.NONE for level in self.levels)
+
+    def numbered(self) -> list[tuple[int, Level]]:
+        return list(zip(range(len(self.levels) - 1, -1, -1), self.levels, strict=True))
+
+    def case(self) -> str:
+        whens = " ".join(
+            f"WHEN {level.sql} THEN {number}" for number, level in self.numbered()[:-1]
+        )
+        return f"CASE WHEN {self.null_sql} THEN -1 {whens} ELSE 0 END"
+
+    def when(self, *says: Says) -> str:
+        numbers = [str(number) for number, level in self.numbered() if level.says in says]
+        return f"{self.column} IN ({', '.join(numbers)})" if numbers else "false"
+
+    def pick(self, values: list[str], silent: str = "0") -> str:
+        """SQL for the value, one for each level, that goes with the level in `column`."""
+        whens = " ".join(
+            f"WHEN {number} THEN {value}"
+            for (number, _), value in zip(self.numbered(), values, strict=True)
+        )
+        return f"CASE {self.column} {whens} ELSE {silent} END"

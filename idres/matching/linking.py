@@ -1,0 +1,85 @@
+"""From the odds of pairs to links: rivals compete, and a person must hold together as a whole."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from idres.graph import Groups
+from idres.sql import Floats, Ints
+
+_RIVALS = 8  # a profile's strongest candidates are examined; the rest simply count against
+_NEGLIGIBLE = 1e-4
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Every way that a pair's side has another candidate: pair `mine` faces pair `rival`."""
+
+    mine: Ints
+    rival: Ints
+    between: Ints  # the pair of the two candidates themselves, or -1 if it was never scored
+    candidates: tuple[Ints, Ints]
+    crowd: Floats  # for each pair, the odds of candidates too weak to be examined
+
+
+def contest(a: Ints, b: Ints, odds: Floats, wanted: NDArray[np.bool_]) -> Contest:
+    """The rivals of each `wanted` pair. Pairs come sorted, with a < b."""
+    size = int(b.max(initial=0)) + 1
+    live = np.flatnonzero((odds > _NEGLIGIBLE) | wanted)
+    pair = np.tile(live, 2)
+    own, other = np.concatenate([a[live], b[live]]), np.concatenate([b[live], a[live]])
+    order = np.lexsort((other, -odds[pair], own))
+    pair, own, other = pair[order], own[order], other[order]
+    first = np.searchsorted(own, own)
+    count = np.bincount(own, minlength=1)[own]
+    weak = odds[pair] * (np.arange(len(own)) - first >= _RIVALS)
+    crowd = np.bincount(pair, (np.bincount(own, weak, size)[own] - weak).clip(min=0), len(odds))
+    at = np.flatnonzero(wanted[pair] & (count > 1))
+    facing = [at[(count[at] > rank) & (first[at] + rank != at)] for rank in range(_RIVALS)]
+    mine = np.concatenate(facing)
+    theirs = np.concatenate([first[found] + rank for rank, found in enumerate(facing)])
+    low, high = np.minimum(other[mine], other[theirs]), np.maximum(other[mine], other[theirs])
+    codes = a * size + b
+    found = np.searchsorted(codes, low * size + high).clip(max=len(codes) - 1)
+    between = np.where(codes[found] == low * size + high, found, -1)
+    return Contest(pair[mine], pair[theirs], between, (low, high), crowd.astype(np.float64))
+
+
+def after_competition(rivalry: Contest, odds: Floats, harmony: Floats) -> Floats:
+    """Each pair's probability once its rivals have had their say.
+
+    Two candidates do not compete so far as they may be one person: by their own odds, or because
+    nothing speaks against it. `harmony` says how little does, for each pair, from 0 to 1.
+    """
+    theirs, between = odds[rivalry.rival], rivalry.between
+    one_person = np.where(between >= 0, np.maximum(odds[between], theirs * harmony[between]), 0)
+    rivals = np.bincount(rivalry.mine, theirs / (1 + one_person), len(odds)) + rivalry.crowd
+    result: Floats = odds / (1 + odds + rivals)
+    return result
+
+
+def choose(
+    a: Ints, b: Ints, strength: Floats, fits: NDArray[np.bool_], sure: NDArray[np.bool_]
+) -> Ints:
+    """Which `sure` pairs to link now, strongest first.
+
+    Two groups join only if every profile of one `fits` every profile of the other. A pair that
+    must wait is scored again as whole people in the next round.
+    """
+    at = np.flatnonzero(sure)
+    degree = np.bincount(np.concatenate([a[at], b[at]]))
+    alone = (degree[a[at]] == 1) & (degree[b[at]] == 1)
+    chosen, rest = at[alone].tolist(), at[~alone]
+    rest = rest[np.argsort(-strength[rest], kind="stable")]
+    fitting = set(zip(a[fits].tolist(), b[fits].tolist(), strict=True)) if len(rest) else set()
+    groups = Groups()
+    for index, left, right in zip(rest.tolist(), a[rest].tolist(), b[rest].tolist(), strict=True):
+        if groups.find(left) != groups.find(right) and all(
+            ((x, y) if x < y else (y, x)) in fitting
+            for x in groups.members(left)
+            for y in groups.members(right)
+        ):
+            groups.join(left, right)
+            chosen.append(index)
+    return np.array(sorted(chosen), np.int64)

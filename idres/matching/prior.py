@@ -1,0 +1,100 @@
+"""The odds that two profiles are one person before any value is compared.
+
+These are lists of one population, so the odds depend on which sources each profile is in. They
+are the number of people who are in both sets of sources, over the number of ways to pick one
+profile from each set alone. Pairs that are not yet linked count by their probability.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from idres.matching.population import Population
+from idres.sql import Floats, Ints
+
+_ITERATIONS = 6
+_SMOOTHING = 1.0
+# However complete two lists look, this share may be different people: never pair up leftovers.
+_LEFTOVERS = 0.05
+_HIGHEST = 0.25
+RARE_DUPLICATES = 0.002
+_PRESUMED = 0.002
+
+
+class Prior:
+    def __init__(self, people: Population, open_sources: int) -> None:
+        """`open_sources` has a bit for each source that may hold a person twice."""
+        self._people = people
+        self._open = open_sources
+        self._masks = people.masks()
+        self._patterns, self._counts = np.unique(self._masks[self._masks > 0], return_counts=True)
+        self.people = max(int(self._counts.sum()), 1)
+        self._records = np.bincount(people.source[people.counted], minlength=1)
+        self._sources = np.arange(len(self._records))
+        self._holders = self._bits(self._patterns).T @ self._counts
+
+    def duplicate_rates(self) -> Floats:
+        rates: Floats = (self._records - self._holders) / np.maximum(self._records, 1)
+        return rates
+
+    def odds(self, a: Ints, b: Ints, weight: Floats) -> Floats:
+        """The prior odds of each pair, given all pairs' weights in bits."""
+        left, right = self._masks[a], self._masks[b]
+        shift = len(self._records)
+        kinds, kind = np.unique(
+            np.minimum(left, right) << shift | np.maximum(left, right), return_inverse=True
+        )
+        low, high = kinds >> shift, kinds & ((1 << shift) - 1)
+        shared = self._bits(low & high)
+        disjoint = (low & high) == 0
+        # A profile has at most one partner among the profiles of one pattern.
+        slots = np.unique(
+            np.concatenate([a << shift | right, b << shift | left]), return_inverse=True
+        )[1]
+        ratio = np.exp2(np.minimum(weight, 40))
+        found = np.where(disjoint, np.minimum(self._count(low), self._count(high)) / 2, 0)
+        found_twice = np.where(self._bits(np.array([self._open]))[0], 0.02 * self._records, 0)
+        for _ in range(_ITERATIONS):
+            prior = self._between(low, high, found) * np.where(
+                shared, self._twice(found_twice), 1
+            ).prod(1)
+            odds = prior[kind] * ratio
+            rivals = np.bincount(slots, np.tile(odds, 2))[slots].reshape(2, -1).max(0)
+            expected = np.bincount(kind, odds / (1 + rivals), len(kinds))
+            found, found_twice = expected * disjoint, shared.T @ expected
+        result: Floats = prior[kind]
+        return result
+
+    def _between(self, low: Ints, high: Ints, found: Floats) -> Floats:
+        together = self._smoothed(low | high, self._count(low | high) + found)
+        alone = [
+            self._smoothed(side, np.maximum(self._count(side) - found - 1, 0))
+            + _LEFTOVERS * together
+            for side in (low, high)
+        ]
+        odds: Floats = np.minimum(
+            together / (alone[0] * alone[1]), min(_HIGHEST, 200 / self.people)
+        )
+        return odds
+
+    def _twice(self, found: Floats) -> Floats:
+        """How much less likely a join is for each source that it would put a person in twice."""
+        is_open = self._bits(np.array([self._open]))[0]
+        rate = np.minimum(
+            (self._records - self._holders + found * is_open + 0.5) / (self._records + 5), 0.8
+        )
+        factor: Floats = np.where(is_open, 2 * rate / (1 - rate), np.minimum(2 * rate, _PRESUMED))
+        return factor
+
+    def _smoothed(self, patterns: Ints, count: Floats) -> Floats:
+        """A pattern that few people have is judged by what independent sources would give."""
+        share = (self._holders + 1) / (self.people + 2)
+        independent = self.people * np.where(self._bits(patterns), share, 1 - share).prod(1)
+        smoothed: Floats = (count + _SMOOTHING) / (1 + _SMOOTHING / np.maximum(independent, 1e-3))
+        return smoothed
+
+    def _count(self, patterns: Ints) -> Ints:
+        at = np.searchsorted(self._patterns, patterns).clip(max=len(self._patterns) - 1)
+        return np.where(self._patterns[at] == patterns, self._counts[at], 0)
+
+    def _bits(self, patterns: Ints) -> NDArray[np.int64]:
+        return patterns[:, None] >> self._sources & 1

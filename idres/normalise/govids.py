@@ -1,0 +1,41 @@
+"""Government ids, which idres holds only as keyed hashes."""
+
+import hashlib
+import re
+
+HIDDEN = "••••"
+# US social security, UK national insurance and Spanish identity numbers, told by their shape.
+PATTERN = r"(?:\d{3}|[Xx*•#]{3})-(?:\d{2}|[Xx*•#]{2})-\d{4}|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"
+_MASKED = re.compile(r"[X*•#]{3}")
+_FILLER = re.compile(r"(.)\1{4,}|0+|9999|0?123456789|987654321|\D*")
+
+
+def hashed(value: str, key: bytes) -> str | None:
+    """'<hash of the whole>:<hash of the last four>'. A fragment has no whole."""
+    text = re.sub(r"\.0$", "", value.upper())
+    if "E+" in text:  # a spreadsheet has rounded it
+        return None
+    chars = re.sub(r"[^A-Z0-9*•#]", "", text)
+    masked = bool(_MASKED.match(chars))
+    chars = chars.lstrip("X*•#") if masked else chars
+    if _FILLER.fullmatch(chars):
+        return None
+    whole = "" if masked or len(chars) <= 4 else _digest(chars.lstrip("0"), key)
+    return f"{whole}:{_digest('tail ' + chars[-4:].zfill(4), key)}"
+
+
+def whole(cell: str) -> str:
+    return f"nullif(split_part({cell}, ':', 1), '')"
+
+
+def tail(cell: str) -> str:
+    return f"split_part({cell}, ':', 2)"
+
+
+def _digest(text: str, key: bytes) -> str:
+    # Letters only, so that a hash can never happen to spell an id.
+    digest = hashlib.blake2b(text.encode(), key=key, digest_size=8).hexdigest()
+    return digest.translate(_DIGITS_TO_LETTERS)
+
+
+_DIGITS_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")

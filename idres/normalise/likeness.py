@@ -1,0 +1,80 @@
+"""SQL macros that say how alike two lists of normalised values are."""
+
+from idres.sql import Connection
+
+
+def _any_pair(condition: str) -> str:
+    """Most lists hold one value, and those need no loop."""
+    loop = (
+        f"len(list_filter(a, lambda x: len(list_filter(b, lambda y: {condition}(x, y))) > 0)) > 0"
+    )
+    return f"CASE WHEN len(a) = 1 AND len(b) = 1 THEN {condition}(a[1], b[1]) ELSE {loop} END"
+
+
+# A feature with no value is NULL, never an empty list. Each computes its argument once.
+_LISTS = (
+    "shares(a, b) AS coalesce(list_has_any(a, b), false)",
+    "filled(a) AS list_filter([a], lambda b: len(b) > 0)[1]",
+    "listed(x) AS list_transform([x], lambda v: CASE WHEN v IS NOT NULL THEN [v] END)[1]",
+    "capitalised(x) AS list_transform([x], lambda v: upper(v[1]) || v[2:])[1]",
+    "first_of_each(a) AS list_transform([a], lambda b: "
+    "list_filter(b, lambda x, i: list_position(b, x) = i))[1]",
+)
+_PAIRS = {
+    # Jaro is far quicker than an edit distance, and no typo of these lengths falls below it.
+    "typo": """CASE WHEN length(x) = 3 AND length(y) = 3
+                    THEN x IN (y[2] || y[1] || y[3], y[1] || y[3] || y[2])
+                    WHEN least(length(x), length(y)) < 3 OR jaro_similarity(x, y) < 0.72 THEN false
+                    ELSE damerau_levenshtein(x, y) <= 1 + (least(length(x), length(y)) > 7)::INT END""",
+    "resembles": "length(x) > 3 AND length(y) > 3 AND jaro_winkler_similarity(x, y) >= 0.85",
+    "shortens": "least(length(x), length(y)) > 2 AND (starts_with(x, y) OR starts_with(y, x))",
+    "other_gender": "x <> y AND rtrim(x, 'aeo') = rtrim(y, 'aeo') AND (x LIKE '%a' OR y LIKE '%a')",
+    "digit_off": """CASE WHEN length(x) <> length(y) THEN false WHEN hamming(x, y) > 2 THEN false
+                         ELSE damerau_levenshtein(x, y) = 1 END""",
+    "ends_alike": "ends_with(x, y) OR ends_with(y, x)",
+    "same_word": "x = y AND length(x) > 1",
+    "same_letter": "x[1] = y[1] AND (length(x) = 1 OR length(y) = 1)",
+    "month_swapped": "x = y[1:5] || y[9:10] || '-' || y[6:7]",
+    "within_a_month": "abs(x::DATE - y::DATE) <= 31",
+    "within_a_year": "abs(x::DATE - y::DATE) <= 400",
+    "one_generation": "abs(x::DATE - y::DATE) < 15 * 365",
+    "same_domain": "split_part(x, '@', 2) = split_part(y, '@', 2)",
+    # jsmith@ and jsmith2@, or jsmith@ and asmith@, are a letter apart and belong to two people.
+    "mistyped_address": """CASE WHEN jaro_similarity(x, y) < 0.85 THEN false
+        WHEN regexp_replace(x, '[0-9]+', '', 'g') = regexp_replace(y, '[0-9]+', '', 'g') THEN false
+        WHEN x[2:] = y[2:] OR length(split_part(x, '@', 1)) < 2 THEN false
+        ELSE damerau_levenshtein(x, y) <= 2 END""",
+    # A stint is 'client|first day|last day'.
+    "overlaps": """x[:-23] = y[:-23] AND x[-21:-12] <= y[-10:] AND y[-21:-12] <= x[-10:]""",
+}
+
+
+def install(con: Connection) -> None:
+    """Define the list helpers, and `any_<name>(a, b)` for each test. NULL lists give false."""
+    macros = [f"CREATE OR REPLACE TEMP MACRO {helper}" for helper in _LISTS]
+    for name, condition in _PAIRS.items():
+        macros += [
+            f"CREATE OR REPLACE TEMP MACRO is_{name}(x, y) AS {condition}",
+            f"CREATE OR REPLACE TEMP MACRO any_{name}(a, b) AS "
+            f"coalesce({_any_pair(f'is_{name}')}, false)",
+        ]
+    con.execute(";".join(macros))
+
+
+def strangers(left: str, right: str) -> str:
+    """True where two records' first names are plainly different people's."""
+
+    def called(side: str) -> str:
+        return f"list_concat({side}.givens, {side}.formals)"
+
+    def named(side: str) -> str:
+        return f"list_concat({side}.givens, {side}.formals, {side}.middles, {side}.surnames)"
+
+    return (
+        f"({left}.givens IS NOT NULL AND {right}.givens IS NOT NULL "
+        f"AND NOT shares({called(left)}, {named(right)}) "
+        f"AND NOT shares({named(left)}, {called(right)}) "
+        f"AND NOT any_resembles({left}.givens, {right}.givens) "
+        f"AND NOT any_typo({left}.givens, {right}.givens) "
+        f"AND NOT any_shortens({left}.givens, {right}.givens))"
+    )

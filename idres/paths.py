@@ -1,0 +1,17 @@
+"""Where the app's own files are, in a checkout and in an installed wheel."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+
+def app_root() -> Path:
+    package = Path(__file__).resolve().parent
+    return package / "_app" if (package / "_app" / "app.py").is_file() else package.parent
+
+
+@cache
+def config(name: str) -> dict[str, Any]:
+    """The contents of config/<name>.toml. Callers must not change them."""
+    return tomllib.loads((app_root() / "config" / f"{name}.toml").read_text(encoding="utf-8"))

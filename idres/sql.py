@@ -1,0 +1,83 @@
+"""Talking to DuckDB: safe quoting, connections with limits, and results in the shapes we use."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Connection = duckdb.DuckDBPyConnection
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+# Past this, DuckDB spills to disk and slows down. A run holds two databases at once.
+MEMORY_LIMIT = "2GB"
+
+
+def connect(path: Path | None = None, spill: Path | None = None) -> Connection:
+    """Open a database file, or one in memory. Without `spill` it never writes temporary files."""
+    return duckdb.connect(
+        str(path or ":memory:"),
+        config={
+            "storage_compatibility_version": "v1.4.0",
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": str(spill or ""),
+            **({"memory_limit": MEMORY_LIMIT} if spill else {}),
+        },
+    )
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("\0", "").replace("'", "''") + "'"
+
+
+def literals(texts: Iterable[str]) -> str:
+    return "[" + ", ".join(map(literal, texts)) + "]::VARCHAR[]"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace("\0", "").replace('"', '""') + '"'
+
+
+def rows(con: Connection, query: str, *params: object) -> list[tuple[Any, ...]]:
+    return con.execute(query, params).fetchall()
+
+
+def dicts(con: Connection, query: str, *params: object) -> list[dict[str, Any]]:
+    return list(arrow(con, query, *params).to_pylist())
+
+
+def scalar(con: Connection, query: str, *params: object) -> Any:
+    """The first value of the first row, or None if there is no row."""
+    found = rows(con, query, *params)
+    return found[0][0] if found else None
+
+
+def arrow(con: Connection, query: str, *params: object) -> pa.Table:
+    return con.sql(query, params=params or None).to_arrow_table()
+
+
+def arrays(con: Connection, query: str, *params: object) -> list[NDArray[Any]]:
+    """One array a column. The columns must hold no NULL."""
+    return [column.to_numpy() for column in arrow(con, query, *params).columns]
+
+
+def text_lists(values: Sequence[Sequence[str]]) -> pa.Array:
+    """Lists of text for DuckDB, where an empty list is NULL."""
+    return pa.array([value or None for value in values], pa.list_(pa.string()))
+
+
+@contextmanager
+def registered(con: Connection, **tables: pa.Table | dict[str, Any]) -> Iterator[None]:
+    """Make Arrow tables, or dicts of columns, visible to SQL for a while."""
+    for name, table in tables.items():
+        con.register(name, pa.table(table) if isinstance(table, dict) else table)
+    yield
+    # Not in a `finally`: an aborted transaction refuses this, and its cursor is discarded anyway.
+    for name in tables:
+        con.unregister(name)
