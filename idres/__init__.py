@@ -1,0 +1,16 @@
+"""Reconcile people across HR systems. These names are the public API; the modules are not."""
+
+from idres.api import Comparison, Result, compare, decide, inspect, lookup, resolve, undo
+from idres.errors import IdresError
+
+__all__ = [
+    "Comparison",
+    "IdresError",
+    "Result",
+    "compare",
+    "decide",
+    "inspect",
+    "lookup",
+    "resolve",
+    "undo",
+]

@@ -7,3 +7,6 @@ class IdresError(Exception):
 
 class Cancelled(IdresError):
     """The user stopped a run."""
+
+    def __init__(self) -> None:
+        super().__init__("The run was cancelled. The last result is unchanged.")

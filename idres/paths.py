@@ -1,9 +1,17 @@
 """Where the app's own files are, in a checkout and in an installed wheel."""
 
+import os
 import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+HOME_VARIABLE = "IDRES_HOME"
+
+
+def home() -> Path:
+    """The folder in which the app keeps its workspaces."""
+    return Path(os.environ.get(HOME_VARIABLE) or Path.home() / "idres-workspaces")
 
 
 def app_root() -> Path:

@@ -10,12 +10,14 @@ from idres.errors import Cancelled
 from idres.sql import Connection
 
 STAGES = {
-    "records": ("Reading names, dates and contact details", 0.0),
+    "reading": ("Reading the files", 0.0),
+    "records": ("Reading names, dates and contact details", 0.05),
     "exact": ("Linking exact matches", 0.2),
     "training": ("Learning how far to trust each signal", 0.4),
     "blocking": ("Choosing pairs to compare", 0.5),
     "scoring": ("Scoring likely matches", 0.6),
-    "saving": ("Saving the result", 0.9),
+    "saving": ("Saving the result", 0.85),
+    "writing": ("Writing the output files", 0.92),
 }
 
 
@@ -49,7 +51,7 @@ class Progress:
 
     def check(self) -> None:
         if self.cancelled:
-            raise Cancelled("The run was cancelled. The last result is unchanged.")
+            raise Cancelled
 
     def seconds(self) -> dict[str, float]:
         ends = [start for _, start in self._starts[1:]] + [time.perf_counter()]

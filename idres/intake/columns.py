@@ -44,7 +44,7 @@ def describe(
         samples = _samples(con, table)
         guessed = guess_roles(table.headers, samples)
         columns = [
-            _column(name, index, source.column(name).role or role, sample, name in hashed)
+            _column(name, index, source.column(name).role or role, sample, name in hashed, role)
             for index, (name, role, sample) in enumerate(
                 zip(table.headers, guessed, samples, strict=True)
             )
@@ -88,14 +88,12 @@ def _samples(con: sql.Connection, table: Table) -> list[list[str]]:
     return samples
 
 
-def _column(name: str, index: int, role: Role, sample: Sequence[str], hashed: bool) -> Column:
-    if hashed and role not in (Role.GOV_ID, Role.OTHER):
-        raise IdresError(
-            f"{name} was hashed as a government id, so its values are gone. Set it to "
-            f"'{Role.OTHER.label}', add the file again, and then give it its role."
-        )
-    hashed = hashed or role == Role.GOV_ID
-    if role == Role.GOV_ID and _someone_elses(name):
+def _column(
+    name: str, index: int, role: Role, sample: Sequence[str], hashed: bool, guess: Role
+) -> Column:
+    """What looks like a government id is hashed unless the analyst gives it another use."""
+    hashed = hashed or role == Role.GOV_ID or (role == Role.OTHER and guess == Role.GOV_ID)
+    if hashed and (role != Role.GOV_ID or _someone_elses(name)):
         role = Role.OTHER
     free = role in (Role.OTHER, Role.EVIDENCE, Role.TENURE) and not hashed
     return Column(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,9 +16,6 @@ from idres.intake.headers import names_people, role_of
 from idres.normalise import dates, emails, govids
 from idres.recipe import Reading
 from idres.roles import Role
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _HEADER_WITHIN = 50
 _CHUNK = 20_000
@@ -60,7 +57,7 @@ def read_table(file_name: str, data: bytes, reading: Reading) -> Table:
     return replace(table, sheets=found.sheets)
 
 
-def from_frame(name: str, frame: "pd.DataFrame") -> Table:
+def from_frame(name: str, frame: pd.DataFrame) -> Table:
     """A DataFrame's first row is row 2, as it would be in a file."""
     cells = frame.astype(object).where(frame.notna(), "").itertuples(index=False, name=None)
     rows = ([grid.cell_text(cell) for cell in row] for row in chain([frame.columns], cells))

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from idres import sql
 from idres.matching import exact
-from idres.matching.model import SIGNAL_TYPE, Model
-from idres.matching.population import Population
+from idres.matching.model import SIGNAL_TYPE, Model, explanation
+from idres.matching.population import Population, columns_read_by, compared
 from idres.matching.prepare import prepare
 from idres.matching.scored import ScoredPass
-from idres.matching.series import Match
 from idres.matching.training import train
 from idres.normalise import likeness
 from idres.normalise.nicknames import formal_names
@@ -45,11 +45,12 @@ class Job:
 class Outcome:
     """Tables of pairs of record numbers, `a` and `b`, with a `confidence`."""
 
-    links: pa.Table  # and `pass` and `signals`, from the most certain pass to the least
+    links: pa.Table | None = (
+        None  # and `pass` and `signals`, from the most certain pass to the least
+    )
     questions: pa.Table | None = None  # and `signals`
     nearest: pa.Table | None = None
     model: Model = field(default_factory=Model)
-    series: Sequence[Match] = ()
     compared: int = 0
 
 
@@ -66,7 +67,7 @@ def match(con: sql.Connection, job: Job, progress: Progress) -> Outcome:
     for rule in exact.passes(job.settings, prepared.present):
         progress.check()
         _add_exact(con, rule, exact.run(people, rule))
-    outcome = Outcome(pa.table({}), model=job.model or Model(), series=prepared.series)
+    outcome = Outcome(model=job.model or Model())
     if "scored" in job.settings.passes and prepared.signals and people.counted.sum() > 1:
         single = len(np.unique(people.source)) == 1
         if job.model is None and job.settings.method == Method.SPLINK:
@@ -82,9 +83,20 @@ def match(con: sql.Connection, job: Job, progress: Progress) -> Outcome:
             outcome.questions, outcome.nearest = scored.questions(judged), scored.nearest(judged)
             outcome.compared = len(a)
         for links in scored.links:
-            _add_scored(con, links, people)
+            _add_scored(con, links)
     outcome.links = sql.arrow(con, "FROM new_links")
     return outcome
+
+
+def explain(con: sql.Connection, job: Job, a: int, b: int) -> list[dict[str, Any]]:
+    """The signals between any two records, weighed as the scored pass would weigh them."""
+    likeness.install(con)
+    prepared = prepare(con, job.records, formal_names(job.settings.nicknames))
+    people = _population(con, job, prepared.present)
+    people.build_profiles("two", np.array([a, b]), columns_read_by(prepared.signals, shares=True))
+    pair = compared(f"(SELECT {a} AS a, {b} AS b)", "two", prepared.signals, shares=True)
+    told = explanation(prepared.signals, job.model or Model(), job.settings)
+    return sql.scalar(con, f"SELECT {told} FROM {pair}") or []
 
 
 def _population(con: sql.Connection, job: Job, present: set[str]) -> Population:
@@ -131,12 +143,12 @@ def _add_exact(con: sql.Connection, rule: exact.Pass, hits: pa.Table) -> None:
     with sql.registered(con, hits=hits):
         con.execute(
             """INSERT INTO new_links SELECT a, b, ?, 1,
-               [{'label': ?, 'words': ?, 'weight': NULL, 'a': key, 'b': key}] FROM hits""",
+               [{'label': ?, 'verdict': 'agrees', 'words': ?, 'weight': NULL, 'a': key, 'b': key}] FROM hits""",
             [rule.name, rule.label, rule.words],
         )
 
 
-def _add_scored(con: sql.Connection, links: pa.Table, people: Population) -> None:
+def _add_scored(con: sql.Connection, links: pa.Table) -> None:
     with sql.registered(con, scored_links=links):
         con.execute(
             "INSERT INTO new_links SELECT a, b, 'scored', confidence, signals FROM scored_links"

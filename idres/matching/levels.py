@@ -35,6 +35,14 @@ class Level:
     credit: float = 0.0  # the share of its scorecard weight that it earns
     kin: float | None = None  # its weight against 'these are relatives', if not the usual one
 
+    @property
+    def verdict(self) -> str:
+        if self.name in ("same", "tail", "fits", "overlaps"):
+            return "agrees"
+        return (
+            "differs" if self.name in ("differs", "generation", "apart", "colleague") else "close"
+        )
+
 
 @dataclass(frozen=True)
 class Signal:

@@ -14,7 +14,9 @@ from idres.recipe import Matching, Method
 
 # A disagreement that this share of true pairs show is a habit of the files, not a contradiction.
 _HABIT = 0.015
-SIGNAL_TYPE = "STRUCT(label VARCHAR, words VARCHAR, weight FLOAT, a VARCHAR, b VARCHAR)[]"
+SIGNAL_TYPE = (
+    "STRUCT(label VARCHAR, verdict VARCHAR, words VARCHAR, weight FLOAT, a VARCHAR, b VARCHAR)[]"
+)
 
 _FORMAL_R = "list_min(list_intersect(formals_l, givens_r))"
 _FORMAL_L = "list_min(list_intersect(formals_r, givens_l))"
@@ -118,10 +120,11 @@ def explanation(signals: Sequence[Signal], model: Model, settings: Matching) -> 
                     weight = (
                         f"CASE WHEN {points(other, settings)} > {weight} THEN 0 ELSE {weight} END"
                     )
+        verdict = signal.pick([sql.literal(level.verdict) for level in signal.levels], "NULL")
         words = signal.pick([_words(signal, level) for level in signal.levels], "NULL")
         return (
             f"CASE WHEN {signal.column} >= 0 THEN {{'label': {sql.literal(signal.label)}, "
-            f"'words': {words}, 'weight': {weight}, "
+            f"'verdict': {verdict}, 'words': {words}, 'weight': {weight}, "
             f"'a': {_shown(signal, 'l')}, 'b': {_shown(signal, 'r')}}} END"
         )
 

@@ -114,7 +114,7 @@ def side_by_side(pairs: str, profiles: str, columns: Sequence[str]) -> str:
     )
 
 
-def compared(pairs: str, profiles: str, signals: Sequence[Signal]) -> str:
+def compared(pairs: str, profiles: str, signals: Sequence[Signal], *, shares: bool = False) -> str:
     """SQL for the rows of `pairs` with each signal's level."""
     levels = ", ".join(f"{signal.case()} AS {signal.column}" for signal in signals)
-    return f"(SELECT *, {levels} FROM {side_by_side(pairs, profiles, columns_read_by(signals))})"
+    return f"(SELECT *, {levels} FROM {side_by_side(pairs, profiles, columns_read_by(signals, shares=shares))})"

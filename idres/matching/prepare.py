@@ -22,7 +22,6 @@ _IDENTIFIERS = ("emails", "phones", "gov_ids", "ids")
 class Prepared:
     signals: tuple[Signal, ...]
     present: set[str]
-    series: list[series.Match]
 
 
 def prepare(con: sql.Connection, records: pa.Table, formal: dict[str, set[str]]) -> Prepared:
@@ -45,9 +44,9 @@ def prepare(con: sql.Connection, records: pa.Table, formal: dict[str, set[str]])
     if "emails" in held:
         columns |= _from_addresses(con, columns, formal)
         joins.append("LEFT JOIN address_names USING (n)")
-    matches = series.find(con, columns["ids"]) if "ids" in held else []
+    has_series = "ids" in held and series.find(con, columns["ids"])
     columns.pop("ids", None)
-    if matches:
+    if has_series:
         columns |= {"series_ids": "series_ids", "series": "series"}
         joins.append("LEFT JOIN series_values USING (n)")
     if "tenures" in held and (as_of := _tenure_date(con)):
@@ -60,7 +59,7 @@ def prepare(con: sql.Connection, records: pa.Table, formal: dict[str, set[str]])
         f"CREATE TABLE unshared AS SELECT n, source, usual_name {selected} FROM people {' '.join(joins)}"
     )
     _with_shares(con, signals, set(columns))
-    return Prepared(signals, set(columns), matches)
+    return Prepared(signals, set(columns))
 
 
 def _holds(records: pa.Table, name: str) -> bool:

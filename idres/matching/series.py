@@ -1,7 +1,5 @@
 """Which id columns hold one series of ids. Systems number from 1 whatever the header says."""
 
-from dataclasses import dataclass
-
 from idres import sql
 from idres.graph import Groups
 from idres.normalise.records import TAG
@@ -12,16 +10,8 @@ _CONTAINED = 0.8
 _SPARSE = 0.5
 
 
-@dataclass(frozen=True)
-class Match:
-    """Two sources whose ids were found to be one series."""
-
-    left: int
-    right: int
-
-
-def find(con: sql.Connection, ids: str) -> list[Match]:
-    """Make `series_values`, with each record's ids in the series that two columns share."""
+def find(con: sql.Connection, ids: str) -> bool:
+    """Make `series_values`, with each record's ids in the series that two columns share, if any."""
     con.execute(
         f"""CREATE TEMP TABLE id_values AS
         SELECT n, source, split_part(id, '{TAG}', 1) AS name, split_part(id, '{TAG}', 2) AS value
@@ -40,8 +30,8 @@ def find(con: sql.Connection, ids: str) -> list[Match]:
     )
     sizes = dict(sql.rows(con, "SELECT slot, size FROM id_columns"))
     step = max(sizes.values(), default=0) // _SAMPLE + 1
-    groups, matches = Groups(), set()
-    for left, right, source_l, source_r, joined, comparable, agreeing in _overlaps(con, step):
+    groups = Groups()
+    for left, right, joined, comparable, agreeing in _overlaps(con, step):
         small, large = sorted((left, right), key=sizes.__getitem__)
         if (
             agreeing > _MOSTLY * comparable
@@ -49,9 +39,8 @@ def find(con: sql.Connection, ids: str) -> list[Match]:
             else joined * step >= _CONTAINED * sizes[small] and _is_sparse(con, large)
         ):
             groups.join(left, right)
-            matches.add(Match(source_l, source_r))
-    if matches:
-        shared = [slot for slot in sizes if len(groups.members(slot)) > 1]
+    shared = [slot for slot in sizes if len(groups.members(slot)) > 1]
+    if shared:
         named = {"slot": shared, "series": [str(groups.find(slot)) for slot in shared]}
         with sql.registered(con, named=named):
             con.execute(
@@ -60,7 +49,7 @@ def find(con: sql.Connection, ids: str) -> list[Match]:
                 FROM slots JOIN named USING (slot) GROUP BY n"""
             )
     con.execute("DROP TABLE id_values")
-    return sorted(matches, key=lambda match: (match.left, match.right))
+    return bool(shared)
 
 
 def _overlaps(con: sql.Connection, step: int) -> list[tuple[int, ...]]:
@@ -82,7 +71,7 @@ def _overlaps(con: sql.Connection, step: int) -> list[tuple[int, ...]]:
                 FROM (FROM slots WHERE hash(value) % {step} = 0
                       QUALIFY count(*) OVER (PARTITION BY slot, value) <= 3)
                 JOIN people USING (n, source))
-            SELECT a.slot, b.slot, a.source, b.source, count(DISTINCT value),
+            SELECT a.slot, b.slot, count(DISTINCT value),
                    count(*) FILTER ({agree} OR {comparable}), count(*) FILTER ({agree})
             FROM sampled a JOIN sampled b USING (value) WHERE a.source < b.source
             GROUP BY ALL ORDER BY ALL""",

@@ -61,12 +61,13 @@ def build_records(
         _variants(con, layout, [c for columns in rule_columns.values() for c in columns])
     names = read_names(con, "variants", layout, formal_names)
     lists = _features(layout, source, names, rule_columns)
+    contact = next((column.cell for column in layout.having(Role.EMAIL)), "NULL::VARCHAR")
     always = {"givens", "formals", "middles", "surnames"}
     features = [name for name in FEATURES if lists.get(name) or name in always]
     columns = ", ".join(f"{_joined(lists.get(name, []))} AS {name}" for name in features)
     con.execute(
         f"""CREATE OR REPLACE TEMP TABLE read AS
-        SELECT key, external_id, who, rows, {names.display} AS display_name,
+        SELECT key, external_id, who, rows, coalesce({names.display}, {contact}) AS display_name,
                {names.usual_name} AS usual_name, {names.is_company} AS is_company, {columns}
         FROM {names.source}"""
     )
@@ -83,6 +84,24 @@ def build_records(
     for (table,) in sql.rows(con, "SELECT table_name FROM duckdb_tables() WHERE temporary"):
         con.execute(f"DROP TABLE {table}")
     return Records(records, shared_ids)
+
+
+def features_from(role: Role) -> set[str]:
+    """The features in which a value with this role can be read again."""
+    special = {
+        Role.EMPLOYEE_ID: {"ids"},
+        Role.EMAIL: {"emails"},
+        Role.STREET: {"streets"},
+        Role.TENURE: {"tenures"},
+        Role.CLIENT: {"stints"},
+        Role.MANAGER_EMAIL: {"managers"},
+        Role.EVIDENCE: {"evidence"},
+        Role.DOB: {"dobs"},
+        Role.HIRE_DATE: {"hire_dates"},
+    }
+    named = {"givens", "middles", "surnames", "surname_parts", "ids"}
+    read = {name for name, (reads, _) in _READERS.items() if reads == role}
+    return read | special.get(role, named if role in _WHO else set()) | {"rule_keys"}
 
 
 def union_of(feature: str) -> str:
@@ -147,7 +166,7 @@ def _variants(con: sql.Connection, layout: Layout, also: Sequence[Column]) -> No
         f"""CREATE OR REPLACE TEMP TABLE variants AS
         WITH keyed AS MATERIALIZED (SELECT *, {external_id} AS external_id, {worked} AS day FROM cells)
         SELECT 'id:' || {ids.key("external_id")} AS key, external_id, NULL::VARCHAR AS who,
-               list(row) AS rows, min(day) AS first_day, max(day) AS last_day {carried}
+               list_sort(list(row)) AS rows, min(day) AS first_day, max(day) AS last_day {carried}
         FROM keyed WHERE external_id IS NOT NULL GROUP BY external_id {carried}
         UNION ALL
         SELECT 'row:' || digest || ':' || row_number() OVER (PARTITION BY digest ORDER BY row),

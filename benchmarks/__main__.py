@@ -1,0 +1,34 @@
+"""Measure idres beside a plain Splink script, and print the figures as Markdown tables."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import parts
+
+PARTS = {
+    "scale": parts.scale,
+    "febrl": parts.febrl,
+    "blocking": parts.blocking,
+    "crowds": parts.crowds,
+    "app": parts.app,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
+    parser.add_argument(
+        "--rows", nargs="+", type=int, default=[10_000, 100_000, 1_000_000], help="for `scale`"
+    )
+    parser.add_argument("--work", type=Path, help="keep the samples and outputs here")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        work = arguments.work or Path(scratch)
+        for name in arguments.only:
+            print(f"\n## {name}\n", flush=True)
+            for line in parts.scale(work, arguments.rows) if name == "scale" else PARTS[name](work):
+                print(line, flush=True)
+
+
+main()

@@ -1,0 +1,80 @@
+"""Timing a whole process, and scoring its output against the truth."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+SOURCES = ("hris", "payroll", "ats", "timesheets")
+ROWS_PER_PERSON = 3.44
+IDRES = str(Path(sys.executable).with_name("idres"))
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_gb: float
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    precision: float
+    recall: float
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.precision * self.recall / (self.precision + self.recall)
+
+    def __str__(self) -> str:
+        return f"{self.precision:.4f} | {self.recall:.4f} | {self.f1:.4f}"
+
+
+def cost(command: Sequence[str | Path], repeats: int = 1) -> Cost:
+    """The median time, and the highest peak."""
+    runs = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        errors = process.stderr.read() if process.stderr else b""
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
+        if status:
+            sys.exit(f"{command} failed:\n{errors.decode()}")
+        unit = 2**30 if sys.platform == "darwin" else 2**20
+        runs.append((time.perf_counter() - started, usage.ru_maxrss / unit))
+    return Cost(sorted(runs)[len(runs) // 2][0], max(peak for _, peak in runs))
+
+
+def resolve(files: Sequence[Path], out: Path) -> list[str | Path]:
+    return [IDRES, "resolve", *files, "--out", out]
+
+
+def sample(work: Path, rows: int) -> list[Path]:
+    folder = work / f"sample-{rows}"
+    if not (folder / "truth.csv").exists():
+        cost(
+            [IDRES, "sample", folder, "--people", str(round(rows / ROWS_PER_PERSON)), "--seed", "7"]
+        )
+    return [folder / f"{source}.csv" for source in SOURCES]
+
+
+def accuracy(truth: Path, out: Path) -> Accuracy:
+    """Over pairs of rows that the automatic result gives one id."""
+    found = pd.read_csv(
+        out / "source_mappings.csv", usecols=["source_file", "source_row", "master_id"]
+    )
+    rows = pd.read_csv(truth).merge(
+        found, left_on=["file", "row"], right_on=["source_file", "source_row"]
+    )
+
+    def pairs(*labels: str) -> int:
+        sizes = rows.groupby(list(labels)).size()
+        return int((sizes * (sizes - 1) // 2).sum())
+
+    right = pairs("person", "master_id")
+    return Accuracy(right / pairs("master_id"), right / pairs("person"))

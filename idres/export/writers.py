@@ -1,0 +1,111 @@
+"""Tables to CSV and Excel, in which no cell can become a formula."""
+
+import codecs
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+SHEET_ROWS = 1_048_575  # below the header
+_FORMULA = r"^[=+\-@\t\r]"
+# A signed number or a phone number starts like a formula, and can do no harm.
+_HARMLESS = r"^[+-][$€£]?[\d ().,/-]*(%| ?(x|ext\.?) ?\d+)?$"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    table: pa.Table
+    numbers: Sequence[str] = ()  # text columns that hold totals
+
+
+def write_csv(batches: pa.RecordBatchReader | pa.Table, out: IO[bytes]) -> None:
+    """UTF-8 with a byte-order mark, which is what makes Excel read accents rightly."""
+    names = _inert(pa.array(batches.schema.names, pa.string())).to_pylist()
+    schema = pa.schema(zip(names, batches.schema.types, strict=True))
+    out.write(codecs.BOM_UTF8)
+    with pyarrow.csv.CSVWriter(out, schema) as writer:
+        for batch in batches.to_batches() if isinstance(batches, pa.Table) else batches:
+            writer.write(pa.record_batch([_inert(column) for column in batch.columns], schema))
+
+
+def _inert(column: pa.Array) -> pa.Array:
+    if not pa.types.is_string(column.type):
+        return column
+    risky = pc.match_substring_regex(column, _FORMULA).fill_null(False)
+    if not risky.true_count:
+        return column
+    suspects = column.filter(risky)
+    quoted = pc.binary_join_element_wise("'", suspects, "")
+    return pc.replace_with_mask(
+        column, risky, pc.if_else(pc.match_substring_regex(suspects, _HARMLESS), suspects, quoted)
+    )
+
+
+def write_workbook(
+    summary: Sequence[Sequence[Any]], sheets: Iterable[Sheet], out: IO[bytes]
+) -> None:
+    """`summary` is rows of cells; a row after an empty one is a heading."""
+    import xlsxwriter
+
+    # In memory, because its other modes put people's data in temporary files.
+    book = xlsxwriter.Workbook(out, {"in_memory": True, "use_zip64": True})
+    heading = book.add_format({"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F5F99"})
+    text = book.add_format({"num_format": "@"})
+    whole, amount = (book.add_format({"num_format": shape}) for shape in ("#,##0", "#,##0.00"))
+    front = book.add_worksheet("Summary")
+    front.set_column(0, 0, 46)
+    front.set_column(1, 8, 18)
+    for row, cells in enumerate(summary):
+        for column, cell in enumerate(cells):
+            if isinstance(cell, str):
+                front.write_string(row, column, cell, None if row and summary[row - 1] else heading)
+            else:
+                front.write_number(row, column, float(cell), amount if cell % 1 else whole)
+    taken = {"summary"}
+    for sheet in sheets:
+        for part in _parts(sheet.table):
+            page = book.add_worksheet(_sheet_name(sheet.name, taken))
+            page.freeze_panes(1, 0)
+            page.autofilter(0, 0, max(part.num_rows, 1), part.num_columns - 1)
+            for column, name in enumerate(part.column_names):
+                cells = part.column(column).to_pylist()
+                widest = max(
+                    (len(str(cell)) for cell in cells[:500] if cell is not None), default=0
+                )
+                page.set_column(column, column, min(max(widest + 2, len(name) + 4), 60))
+                page.write_string(0, column, name, heading)
+                for row, cell in enumerate(cells, 1):
+                    if isinstance(cell, str) and name not in sheet.numbers:
+                        page.write_string(row, column, cell, text)
+                    elif isinstance(cell, bool):
+                        page.write_boolean(row, column, cell)
+                    elif isinstance(cell, str | int | float | Decimal):
+                        _write_number(page, row, column, cell)
+    book.close()
+
+
+def _write_number(page: Any, row: int, column: int, cell: str | float | Decimal) -> None:
+    try:
+        page.write_number(row, column, float(cell))
+    except (ValueError, TypeError):  # a value that the analyst typed in place of a total
+        page.write_string(row, column, str(cell))
+
+
+def _parts(table: pa.Table) -> Iterator[pa.Table]:
+    """A table too long for one sheet goes on over the next."""
+    for start in range(0, max(table.num_rows, 1), SHEET_ROWS):
+        yield table.slice(start, SHEET_ROWS)
+
+
+def _sheet_name(name: str, taken: set[str]) -> str:
+    allowed = "".join("_" if char in "[]:*?/\\'" else char for char in name)[:26]
+    free = next(
+        n for n in (allowed, *(f"{allowed} {i}" for i in range(2, 999))) if n.lower() not in taken
+    )
+    taken.add(free.lower())
+    return free

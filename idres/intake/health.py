@@ -1,0 +1,131 @@
+"""A short check of a file before it is matched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from idres import sql
+from idres.normalise import emails, govids, ids, phones, text
+from idres.normalise.layout import Column, Layout
+from idres.normalise.nicknames import formal_names
+from idres.normalise.records import columns_for
+from idres.recipe import Reducer, Rule, Source
+from idres.roles import NAME_ROLES, Role
+
+_PREVIEW_ROWS = 8
+_SAME_SIGNAL = {
+    **dict.fromkeys((*NAME_ROLES, Role.MIDDLE_NAME, Role.PREVIOUS_NAME, Role.SUFFIX), "name"),
+    **dict.fromkeys((Role.DOB, Role.DOB_YEAR, Role.DOB_MONTH, Role.DOB_DAY), "birth date"),
+    **dict.fromkeys(
+        (Role.HIRE_DATE, Role.HIRE_YEAR, Role.HIRE_MONTH, Role.HIRE_DAY, Role.TENURE), "hire date"
+    ),
+    **dict.fromkeys((Role.ASSIGNMENT_START, Role.ASSIGNMENT_END, Role.WORK_DATE), "work dates"),
+    **dict.fromkeys((Role.MANAGER_NAME, Role.MANAGER_EMAIL), "manager"),
+    Role.EMPLOYEE_ID: "id",
+}
+_IDENTIFYING = ("name", "id", "email", "phone", "government id")
+
+
+@dataclass(frozen=True)
+class Health:
+    filled: dict[str, float]  # for each column, the share of rows that have a value
+    unreadable: dict[str, int]  # for each column that has any, values that are not of its kind
+    repeated_ids: int
+    findings: list[str]
+
+
+def check(con: sql.Connection, cells: str, layout: Layout) -> Health:
+    readable = {column.name: read for column in layout.columns if (read := _reader(column))}
+    counts = [f"count({column.cell})" for column in layout.columns] + [
+        f"count(*) FILTER (({text.real(column.cell)}) IS NOT NULL AND ({readable[column.name]}) IS NULL)"
+        for column in layout.columns
+        if column.name in readable
+    ]
+    height, *found = sql.rows(con, f"SELECT count(*), {', '.join(counts)} FROM {cells}")[0]
+    filled = {column.name: found[column.index] / height for column in layout.columns}
+    unreadable = {name: n for name, n in zip(readable, found[len(filled) :], strict=True) if n}
+    findings = [
+        f"{name}: {n:,} value(s) could not be read, and are not used to match."
+        for name, n in unreadable.items()
+    ]
+    repeated = 0
+    for written in layout.ids()[:1]:
+        repeated = sql.scalar(
+            con,
+            f"""SELECT count(*) FROM (SELECT {ids.key("id")} FROM (SELECT {written} AS id FROM {cells})
+                WHERE id IS NOT NULL GROUP BY 1 HAVING count(*) > 1)""",
+        )
+    if repeated:
+        findings.append(f"{repeated:,} id(s) are on more than one row. Such rows are one record.")
+    if _names_look_swapped(con, cells, layout):
+        findings.append("The first and last names look swapped. If they are, exchange their roles.")
+    return Health(filled, unreadable, repeated, findings)
+
+
+def doubts(layout: Layout, source: Source) -> list[str]:
+    """What the file cannot tell, and the analyst has not yet said."""
+    found = []
+    for column in layout.columns:
+        if column.order_unsure:
+            read = "3 April" if column.day_first else "4 March"
+            found.append(
+                f"{column.name}: the dates do not show whether the day or the month comes first, so "
+                f"03/04 was read as {read}. Say which on the Columns page, or with date_order in the recipe."
+            )
+        if column.decimal_unsure and source.column(column.name).reduce == Reducer.SUM:
+            read = "1,234" if column.decimal_comma else "1.234"
+            found.append(
+                f"{column.name}: the amounts do not show which mark is the decimal one, so {read} "
+                "was read as a little over one."
+            )
+    return found
+
+
+def signals(layout: Layout, source: Source, rules: Sequence[Rule]) -> dict[str, bool]:
+    """The kinds of evidence that a file has, and whether each can identify a person."""
+    names = [
+        (source.column(column.name).output or column.name).lower()
+        if column.role == Role.EVIDENCE
+        else _SAME_SIGNAL.get(column.role, column.role.label.lower())
+        for column in layout.columns
+        if column.role not in (Role.OTHER, Role.MANAGER_ID)
+    ]
+    names += ["id"] * bool(layout.id_columns)
+    found = {name: name in _IDENTIFYING for name in names}
+    if "email" in found:  # an address usually spells a name
+        found["name"] = True
+    return found | {
+        f"rule {rule.name}": True for rule in rules if columns_for(rule, source, layout)
+    }
+
+
+def preview(con: sql.Connection, cells: str, layout: Layout) -> pa.Table:
+    shown = (
+        f"CASE WHEN {c.cell} IS NOT NULL THEN '{govids.HIDDEN}' END" if c.hashed else c.cell
+        for c in layout.columns
+    )
+    found = sql.arrow(con, f"SELECT {', '.join(shown)} FROM {cells} LIMIT {_PREVIEW_ROWS}")
+    return found.rename_columns([column.name for column in layout.columns])
+
+
+def _reader(column: Column) -> str:
+    if column.is_date:
+        return column.date()
+    if column.role == Role.EMAIL:
+        return f"{emails.addresses(column.cell)}[1]"
+    if column.role == Role.EMPLOYEE_ID:
+        return ids.as_written(column.cell)
+    return phones.phone(column.cell) if column.role == Role.PHONE else ""
+
+
+def _names_look_swapped(con: sql.Connection, cells: str, layout: Layout) -> bool:
+    firsts, lasts = layout.having(Role.FIRST_NAME), layout.having(Role.LAST_NAME)
+    if not firsts or not lasts:
+        return False
+    known = formal_names({})
+    pairs = sql.rows(
+        con, f"SELECT lower({firsts[0].cell}), lower({lasts[0].cell}) FROM {cells} LIMIT 2000"
+    )
+    as_first, as_last = (sum(pair[side] in known for pair in pairs) for side in (0, 1))
+    return as_last >= 3 and as_last > 2 * as_first

@@ -1,0 +1,62 @@
+"""A file, or a DataFrame, on its way into a workspace."""
+
+import hashlib
+import re
+import secrets
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+
+from idres.errors import IdresError
+from idres.intake import grid
+from idres.intake.table import Table, from_frame, read_table
+from idres.recipe import Reading, Recipe, Source
+
+
+@dataclass(frozen=True)
+class Upload:
+    source: str
+    file_name: str
+    content: bytes | pd.DataFrame
+    reading: Reading | None = None  # replaces the source's own overrides
+
+    @staticmethod
+    def of_bytes(name: str, data: bytes, source: str | None = None) -> "Upload":
+        """Only the last part of `name` is kept: a browser can send any path."""
+        path = PurePosixPath(name.replace("\\", "/"))
+        return Upload(source or source_name(path.name), path.name, data)
+
+    @staticmethod
+    def of_path(path: Path, source: str | None = None) -> "Upload":
+        try:
+            grid.check_size(path.stat().st_size)
+            return Upload.of_bytes(path.name, path.read_bytes(), source)
+        except OSError as error:
+            raise IdresError(
+                f"{path}: {error.strerror}. Check the file's name and folder."
+            ) from None
+        except IdresError as error:
+            raise IdresError(f"{path.name}: {error}") from None
+
+    def applied_to(self, recipe: Recipe) -> Source:
+        """The source's settings with this as its file. Case does not make a new source."""
+        known = next((s for s in recipe.sources if s.name.lower() == self.source.lower()), None)
+        source = known or Source(self.source)
+        return replace(source, file=self.file_name, reading=self.reading or source.reading)
+
+    def table(self, reading: Reading) -> Table:
+        if isinstance(self.content, bytes):
+            return read_table(self.file_name, self.content, reading)
+        return from_frame(self.file_name, self.content)
+
+    def digest(self, source: Source) -> str:
+        """Equal only if reading it again would give the same table."""
+        if not isinstance(self.content, bytes):
+            return secrets.token_hex(32)
+        how = repr((self.file_name, source.reading)).encode()
+        return hashlib.sha256(how + hashlib.sha256(self.content).digest()).hexdigest()
+
+
+def source_name(file_name: str) -> str:
+    return re.sub(r"[:\x00-\x1f]", "-", PurePosixPath(file_name).stem).strip() or "file"

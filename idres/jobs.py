@@ -1,0 +1,178 @@
+"""Whole jobs, from files to outputs, as the commands and the Python API do them."""
+
+import os
+import secrets
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from idres import sql
+from idres.errors import IdresError
+from idres.export import comparison, delivery, results
+from idres.intake import health
+from idres.intake.columns import describe
+from idres.intake.uploads import Upload
+from idres.progress import Progress
+from idres.recipe import MAX_SOURCES, Reading, Recipe, Source, parse_recipe
+from idres.reports import compare
+from idres.reports.people import Selection
+from idres.reports.summary import Summary, summarise
+from idres.workspace import Workspace
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Table: TypeAlias = PathLike | pd.DataFrame
+Named: TypeAlias = tuple[str | None, Table]
+
+
+def load_recipe(path: PathLike | None) -> Recipe | None:
+    if path is None:
+        return None
+    try:
+        return parse_recipe(Path(path).read_text(encoding="utf-8-sig"), Path(path).name)
+    except OSError as error:
+        raise IdresError(f"{path}: {error.strerror}. Check the recipe's name and folder.") from None
+    except UnicodeError:
+        raise IdresError(f"{path} is not UTF-8 text. Save the recipe as UTF-8.") from None
+
+
+def paths_of(tables: Sequence[Named]) -> list[Path]:
+    return [Path(table) for _, table in tables if isinstance(table, str | os.PathLike)]
+
+
+def match(
+    workspace: Workspace,
+    tables: Sequence[Named],
+    anchor: PathLike | None,
+    recipe: Recipe | None,
+    progress: Progress,
+) -> None:
+    """Add the files and run. A recipe replaces the workspace's settings; its other files stay."""
+    if not 1 <= len(tables) <= MAX_SOURCES:
+        raise IdresError(f"idres takes 1 to {MAX_SOURCES} files, not {len(tables)}.")
+    progress.stage("reading")
+    held = workspace.recipe()
+    uploads = [
+        _upload(name, table, number, recipe or held)
+        for number, (name, table) in enumerate(tables, 1)
+    ]
+    given = {upload.source.lower() for upload in uploads}
+    if recipe and recipe.sources and not given & {source.name.lower() for source in recipe.sources}:
+        raise IdresError(
+            f"The recipe is for {', '.join(source.name for source in recipe.sources)}, and no file "
+            f"has such a name. Name them outright, as in {recipe.sources[0].name}={uploads[0].file_name}."
+        )
+
+    def settings(stored: Recipe) -> Recipe:
+        chosen = _over(recipe, stored, given) if recipe else stored
+        for upload in uploads:
+            chosen = chosen.with_source(upload.applied_to(chosen))
+        spelled = {source.name.lower(): source.name for source in chosen.sources}
+        known = [
+            name
+            for name in (recipe and recipe.anchor, stored.anchor)
+            if name and name.lower() in spelled
+        ]
+        name = _anchor(anchor, tables, uploads) or [*known, uploads[0].source][0]
+        return replace(chosen, anchor=spelled.get(name.lower(), name))
+
+    workspace.add(uploads, settings)
+    uploads.clear()  # their bytes are not needed during the run
+    workspace.run(progress)
+
+
+def _over(recipe: Recipe, stored: Recipe, given: set[str]) -> Recipe:
+    """A recipe's settings, for the sources that have a file, and the workspace's other sources."""
+    held = {source.name.lower(): source for source in stored.sources}
+    listed = {
+        key: replace(source, name=held[key].name) if key in held else source
+        for source in recipe.sources
+        if (key := source.name.lower()) in given | held.keys()
+    }
+    others = [source for key, source in held.items() if key not in listed]
+    return replace(recipe, sources=(*listed.values(), *others), anchor=None)
+
+
+def export(con: sql.Connection, folder: Path, inputs: Sequence[Path], *, excel: bool) -> Summary:
+    found = summarise(con)
+    delivery.to_folder(results.writers(con, Selection(), found, excel=excel), folder, inputs)
+    return found
+
+
+def compare_files(
+    old: Named, new: Named, recipe: Recipe | None, out: Path | None, progress: Progress
+) -> tuple[compare.Comparison, list[str]]:
+    """The comparison, and the warnings of the run behind it."""
+    if out:
+        delivery.check_folder(out)
+    stems = [
+        name or (Path(t).stem if isinstance(t, str | os.PathLike) else "") for name, t in (old, new)
+    ]
+    if not all(stems) or stems[0].lower() == stems[1].lower():
+        old, new = ("old", old[1]), ("new", new[1])
+    with Workspace() as workspace:
+        match(workspace, [old, new], None, recipe, progress)
+        first, second = sorted(file.file_id for file in workspace.files())
+        found = workspace.read(compare.compare, first, second)
+        warnings = workspace.read(summarise).warnings
+    if out:
+        progress.stage("writing")
+        delivery.to_folder(comparison.writers(found), out, paths_of([old, new]))
+    return found, warnings
+
+
+def inspect(table: Table) -> dict[str, Any]:
+    """How a file is read, each column's role, and its health."""
+    upload = _upload(None, table, 1, None)
+    source = Source(upload.source)
+    described = describe(upload.table(Reading()), source, secrets.token_bytes(32))
+    read, layout = described.table, described.layout
+    with sql.connect() as con, sql.registered(con, cells=read.data):
+        checked = health.check(con, "cells", layout)
+    return {
+        "file": read.file_name,
+        "rows": read.data.num_rows,
+        "reading": {key: value for key, value in asdict(read.reading).items() if value},
+        "columns": [
+            {
+                "name": column.name,
+                "role": column.role.value,
+                "filled": round(checked.filled[column.name], 4),
+                "unreadable": checked.unreadable.get(column.name, 0),
+                "holds_id": column.index in layout.id_columns,
+            }
+            for column in layout.columns
+        ],
+        "notes": list(read.notes),
+        "warnings": [*read.warnings, *health.doubts(layout, source), *checked.findings],
+    }
+
+
+def _upload(name: str | None, table: Table, number: int, recipe: Recipe | None) -> Upload:
+    if not isinstance(table, str | os.PathLike):
+        if not isinstance(table, pd.DataFrame):
+            raise IdresError(f"Expected a file's path or a DataFrame, not {type(table).__name__}.")
+        return Upload(name or f"table{number}", name or f"table{number}", table)
+    upload = Upload.of_path(Path(table), name)
+    sources = recipe.sources if recipe and not name else ()
+    if all(source.name.lower() != upload.source.lower() for source in sources):
+        # A source that has had this very file is that source, whatever it is called.
+        known = [source.name for source in sources if source.file == upload.file_name]
+        return replace(upload, source=known[0]) if len(known) == 1 else upload
+    return upload
+
+
+def _anchor(
+    anchor: PathLike | None, tables: Sequence[Named], uploads: Sequence[Upload]
+) -> str | None:
+    """The source that a path, a file name or a source name stands for."""
+    if anchor is None:
+        return None
+    text = os.fspath(anchor)
+    for (_, table), upload in zip(tables, uploads, strict=True):
+        if isinstance(table, str | os.PathLike) and Path(table).resolve() == Path(text).resolve():
+            return upload.source
+    by_name = [upload.source for upload in uploads if upload.file_name == text]
+    return by_name[0] if by_name else text.partition("=")[0]

@@ -1,0 +1,168 @@
+"""The output columns, and the source columns that feed each of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
+
+from idres import sql
+from idres.errors import IdresError
+from idres.normalise.layout import Column
+from idres.normalise.text import compact
+from idres.recipe import Policy, Recipe, Reducer, Source, Unmatched
+from idres.roles import Role
+from idres.store import files, runs
+from idres.store.files import StoredFile
+
+# Two columns with one of these roles mean the same only if they are headed the same.
+_BY_HEADER = (Role.OTHER, Role.EVIDENCE, Role.EMPLOYEE_ID, Role.WORK_DATE)
+
+
+@dataclass(frozen=True)
+class Input:
+    file: StoredFile
+    column: Column
+    policy: Policy  # as it applies: a column that varies is ignored until it has a reducer
+    reducer: Reducer | None
+    value: Column  # the column as it is named, and read, among one person's values
+
+    @property
+    def needs_reducer(self) -> bool:
+        return self.column.varies and self.reducer is None
+
+    @property
+    def is_cell(self) -> bool:
+        """Whether the value is one of the file's own cells, not a total or a list."""
+        return self.reducer in (None, Reducer.LATEST)
+
+    def shown(self) -> str:
+        return self.value.shown() if self.is_cell else self.value.cell
+
+
+@dataclass(frozen=True)
+class Output:
+    key: str  # the same from month to month, whatever the header becomes
+    name: str
+    inputs: tuple[Input, ...]  # in the order that their policies apply
+
+    @property
+    def ranked(self) -> list[Input]:
+        """The inputs that reach the output. The first that has a value gives it."""
+        ranked: list[Input] = []
+        for one in self.inputs:
+            if one.policy != Policy.IGNORE:
+                ranked.insert(0 if one.policy == Policy.OVERWRITE else len(ranked), one)
+        return ranked
+
+    @property
+    def is_total(self) -> bool:
+        return all(one.reducer in (Reducer.SUM, Reducer.COUNT) for one in self.ranked)
+
+
+@dataclass(frozen=True)
+class Plan:
+    files: tuple[StoredFile, ...]  # the anchor's first
+    outputs: tuple[Output, ...]
+    hold_unmatched: bool = False
+
+    @property
+    def shown(self) -> list[Output]:
+        return [output for output in self.outputs if output.ranked]
+
+    @property
+    def inputs(self) -> list[Input]:
+        return [one for output in self.outputs for one in output.inputs]
+
+
+def for_result(con: sql.Connection) -> Plan:
+    """Today's policies over the files of the last good run."""
+    last = runs.last_good(con)
+    if last is None:
+        raise IdresError("Nothing has been matched yet. Run the matching first.")
+    recipe = files.recipe(con)
+    order = [source.name for source in (*recipe.ordered, *last.recipe.ordered)]
+    used = [file for file in files.every(con) if file.file_id in last.file_ids]
+    # A source that has been removed stays in the result, as it was, until the next run.
+    removed = [s for s in last.recipe.sources if s.name not in {s.name for s in recipe.sources}]
+    settings = {source.name: source for source in (*recipe.sources, *removed)}
+    return _plan(
+        settings, sorted(used, key=lambda file: order.index(file.source)), recipe.unmatched
+    )
+
+
+def for_files(recipe: Recipe, used: Sequence[StoredFile]) -> Plan:
+    return _plan({file.source: recipe.source(file.source) for file in used}, used, recipe.unmatched)
+
+
+def _plan(settings: Mapping[str, Source], used: Sequence[StoredFile], unmatched: Unmatched) -> Plan:
+    inputs: dict[str, list[Input]] = {}
+    names: dict[str, str] = {}
+    numbers = count()
+    for file in used:
+        for column in file.layout.columns:
+            is_own_id = (
+                column.role == Role.EMPLOYEE_ID and column.index in file.layout.id_columns[:1]
+            )
+            if column.hashed or is_own_id:
+                continue
+            chosen = settings[file.source].column(column.name)
+            key = _key(column, chosen.output, names, inputs, file)
+            names.setdefault(key, chosen.output or column.name)
+            reducer = chosen.reduce
+            if column.varies and column.role not in _BY_HEADER:
+                reducer = reducer or Reducer.LATEST  # nobody should lose a name for one typo
+            policy = (
+                Policy.IGNORE
+                if column.varies and not reducer
+                else chosen.policy or Policy.FILL_HOLES
+            )
+            value = replace(column, index=next(numbers))
+            inputs.setdefault(key, []).append(Input(file, column, policy, reducer, value))
+    full_names = inputs.get(f"{Role.FULL_NAME}:", [])
+    if len(full_names) > 1 and full_names[0].file is not used[0]:
+        names[f"{Role.FULL_NAME}:"] = "Full Name"  # 'Payroll Name' would mislabel the others' names
+    taken = {name.lower() for name in fixed_names(used)}
+    outputs = [
+        Output(key, free_name(names[key], found[0].file.source, taken), tuple(found))
+        for key, found in inputs.items()
+    ]
+    return Plan(tuple(used), tuple(outputs), unmatched == Unmatched.HOLD)
+
+
+def _key(
+    column: Column,
+    renamed: str | None,
+    names: Mapping[str, str],
+    inputs: Mapping[str, list[Input]],
+    file: StoredFile,
+) -> str:
+    """The output that a column joins: by its role, or else by its name. A file gives each one column."""
+    name = compact(renamed or column.name)
+    by_role = [] if renamed or column.role in _BY_HEADER else [f"{column.role}:{column.kind}"]
+    by_name = [key for key, known in names.items() if compact(known) == name]
+    if by_role and column.kind:  # a work and a personal address stay apart under one header
+        by_name = [key for key in by_name if key.endswith(":") or key.startswith("name:")]
+    open_to_it = [key for key in by_role if key in inputs] + by_name + by_role
+    free = (
+        key
+        for key in chain(open_to_it, [f"name:{name}"], (f"name:{name}:{n}" for n in count(2)))
+        if all(one.file is not file for one in inputs.get(key, ()))
+    )
+    return next(free)
+
+
+def fixed_names(used: Iterable[StoredFile]) -> list[str]:
+    """`master_id`, `display_name`, `needs_review`, then each source's `<source>_id` and `in_<source>`."""
+    taken: set[str] = set()
+    names = ["master_id", "display_name", "needs_review"]
+    names += [name for file in used for name in (f"{file.source}_id", f"in_{file.source}")]
+    return [free_name(name, "source", taken) for name in names]
+
+
+def free_name(name: str, qualifier: str, taken: set[str]) -> str:
+    """A name that is not in `taken`, which gains it."""
+    choices = chain(
+        [name, f"{name} ({qualifier})"], (f"{name} ({qualifier} {n})" for n in count(2))
+    )
+    free = next(choice for choice in choices if choice.lower() not in taken)
+    taken.add(free.lower())
+    return free

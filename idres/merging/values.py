@@ -1,0 +1,157 @@
+"""SQL for each person's values: from each source alone, and merged by the policies."""
+
+from collections.abc import Sequence
+
+from idres import sql
+from idres.intake.grid import MAX_ROWS
+from idres.merging.plan import Input, Output, Plan, fixed_names
+from idres.normalise import numbers
+from idres.recipe import Policy, Reducer
+from idres.roles import NAME_ROLES, Role
+from idres.store.files import StoredFile
+
+_LATEST_BY = (Role.WORK_DATE, Role.ASSIGNMENT_END, Role.ASSIGNMENT_START)
+PICKS = """(SELECT person, column_key, arg_max(value, decision_id) AS value FROM standing_decisions
+            JOIN assignments USING (record_id) WHERE kind = 'pick' GROUP BY ALL)"""
+
+
+def rows_of(file: StoredFile) -> str:
+    """A FROM clause: the file's cells, each row with its record and person."""
+    return (
+        f"{file.cells} JOIN (SELECT row, record_id FROM record_rows WHERE file_id = {file.file_id}) "
+        "USING (row) JOIN assignments USING (record_id)"
+    )
+
+
+def per_person(file: StoredFile, inputs: Sequence[Input], among: str = "") -> str:
+    """One row a person, reduced before any join so that duplicates cannot multiply a total."""
+    values = "".join(f", {_reduced(one)} AS {one.value.cell}" for one in inputs)
+    where = f"WHERE person IN ({among})" if among else ""
+    day = _day(file) if any(one.reducer == Reducer.LATEST for one in inputs) else "NULL"
+    return f"""SELECT person, min(row) AS first_row {values}
+               FROM (SELECT *, {day} AS day FROM {rows_of(file)} {where}) AS cells GROUP BY person"""
+
+
+def _reduced(one: Input) -> str:
+    cell = f"cells.{one.column.cell}"
+    if one.reducer == Reducer.SUM:
+        return numbers.as_text(f"sum({numbers.number(cell, one.column.decimal_comma)})")
+    if one.reducer == Reducer.COUNT:
+        return f"count({cell})::VARCHAR"
+    if one.reducer == Reducer.LIST:
+        shown = one.column.shown().replace(one.column.cell, cell)
+        return f"nullif(array_to_string(list_sort(list_distinct(list({shown}))), '; '), '')"
+    if one.reducer == Reducer.LATEST:
+        return f"arg_max({cell}, coalesce(day - DATE '0001-01-01', 0) * {4 * MAX_ROWS} + row)"
+    return f"arg_min({cell}, record_id * {4 * MAX_ROWS} + row)"
+
+
+def _day(file: StoredFile) -> str:
+    """What makes a row the latest: its date, and then its place in the file."""
+    dated = [column for role in _LATEST_BY for column in file.layout.having(role)]
+    dated += [column for column in file.layout.columns if column.is_date and column.varies]
+    return dated[0].date() if dated else "NULL::DATE"
+
+
+def side_by_side(plan: Plan, inputs: Sequence[Input], people: str, among: str = "") -> str:
+    """A FROM clause that joins each file's values to `people`, a query with a `person` column."""
+    joins = (
+        f"LEFT JOIN (SELECT * EXCLUDE (first_row) FROM ({per_person(file, own, among)})) USING (person)"
+        for file in plan.files
+        if (own := [one for one in inputs if one.file is file])
+    )
+    return f"({people}) {' '.join(joins)}"
+
+
+def by_policy(output: Output) -> str:
+    return f"coalesce({', '.join(one.shown() for one in output.ranked)})"
+
+
+def in_result(plan: Plan, among: str = "") -> str:
+    """The people of the merged table, each with their ids and name."""
+    conditions = ["active", *([f"person IN ({among})"] if among else [])]
+    sources = [sql.literal(file.source) for file in plan.files]
+    facts = "".join(
+        f""", nullif(array_to_string(list_sort(list(external_id) FILTER (
+                  source = {source} AND external_id IS NOT NULL)), '; '), '') AS id{number},
+              bool_or(source = {source}) AS in{number}"""
+        for number, source in enumerate(sources)
+    )
+    ranks = " ".join(
+        f"WHEN {sql.literal(name)} THEN {rank}" for rank, name in enumerate(_naming_order(plan))
+    )
+    held = f"HAVING in0 OR person IN ({KEPT})" if plan.hold_unmatched else ""
+    return f"""SELECT person, arg_min(display_name, (CASE source {ranks} END::BIGINT << 40) + record_id) AS name {facts}
+               FROM members WHERE {" AND ".join(conditions)} GROUP BY person {held}"""
+
+
+KEPT = (
+    "SELECT person FROM standing_decisions JOIN assignments USING (record_id) WHERE kind = 'keep'"
+)
+
+
+def _naming_order(plan: Plan) -> list[str]:
+    """The display name follows the policies of the name columns."""
+    order: list[str] = []
+    ignored = []
+    for file in plan.files:
+        policies = {
+            one.policy for one in plan.inputs if one.file is file and one.column.role in NAME_ROLES
+        }
+        if policies == {Policy.IGNORE}:
+            ignored.append(file.source)
+        else:
+            order.insert(0 if Policy.OVERWRITE in policies else len(order), file.source)
+    return order + ignored
+
+
+def resolved(plan: Plan, picked: Sequence[str], among: str = "") -> str:
+    """The merged table. `picked` has the keys of the columns in which a value was picked."""
+    joins, merged = [], {}
+    for number, output in enumerate(plan.shown):
+        merged[output.key] = by_policy(output)
+        if output.key in picked:
+            joins.append(
+                f"LEFT JOIN (SELECT person, value AS pick{number} FROM {PICKS} "
+                f"WHERE column_key = {sql.literal(output.key)}) USING (person)"
+            )
+            merged[output.key] = f"nullif(coalesce(pick{number}, {merged[output.key]}), '')"
+    name = "name"
+    for keys in ([f"{Role.FULL_NAME}:"], [f"{Role.FIRST_NAME}:", f"{Role.LAST_NAME}:"]):
+        picks = [
+            f"pick{n}"
+            for n, output in enumerate(plan.shown)
+            if output.key in set(keys) & set(picked)
+        ]
+        if picks:
+            parts = ", ".join(merged[key] for key in keys if key in merged)
+            name = f"CASE WHEN coalesce({', '.join(picks)}) IS NOT NULL THEN concat_ws(' ', {parts}) ELSE {name} END"
+    sources = range(len(plan.files))
+    values = [
+        "master_id_of(person)",
+        name,
+        *merged.values(),
+        *(f"id{number}" for number in sources),
+        *(f"in{number}" for number in sources),
+        "person IN (SELECT person FROM open_questions)",
+    ]
+    inputs = [one for output in plan.shown for one in output.ranked]
+    source = side_by_side(plan, inputs, in_result(plan, among), among)
+    # Named from outside, so that a header such as 'person' cannot shadow a value.
+    labels = ", ".join(map(sql.identifier, column_names(plan)))
+    return f"FROM (SELECT {', '.join(values)} FROM {source} {' '.join(joins)}) AS merged({labels})"
+
+
+def column_names(plan: Plan) -> list[str]:
+    master_id, display_name, needs_review, *per_source = fixed_names(plan.files)
+    merged = [output.name for output in plan.shown]
+    return [master_id, display_name, *merged, *per_source[::2], *per_source[1::2], needs_review]
+
+
+def picked_keys(con: sql.Connection) -> list[str]:
+    return [
+        key
+        for (key,) in sql.rows(
+            con, "SELECT DISTINCT column_key FROM standing_decisions WHERE kind = 'pick'"
+        )
+    ]

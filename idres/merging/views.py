@@ -1,0 +1,14 @@
+"""The views that follow the policies, for whoever reads the workspace with DuckDB."""
+
+from idres import sql
+from idres.merging import conflicts, plan, values
+from idres.store import runs, schema
+
+
+def refresh(con: sql.Connection) -> None:
+    if runs.last_good(con):
+        result = plan.for_result(con)
+        schema.define_view(
+            con, "resolved_employees", values.resolved(result, values.picked_keys(con))
+        )
+        schema.define_view(con, "resolution_conflicts", conflicts.every_conflict(result))

@@ -1,0 +1,1 @@
+"""Questions put to a workspace. Nothing here changes it."""

@@ -1,0 +1,239 @@
+"""Two files, compared by following people: who is in one only, and what changed for the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from idres import sql
+from idres.errors import IdresError
+from idres.merging import plan, values
+from idres.recipe import Reducer
+from idres.reports import changes
+from idres.roles import Role
+from idres.store import files
+from idres.store.files import StoredFile
+
+_MOVES = (Role.DEPARTMENT, Role.TITLE, Role.LOCATION, Role.MANAGER_NAME, Role.CLIENT)
+_LEADING = ("master_id", "name", "external_id", "source_file", "source_row")
+_TRAILING = ("nearest_candidate", "nearest_confidence", "note")
+
+
+@dataclass(frozen=True)
+class Side:
+    file_id: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Bridge:
+    """start - leavers - awaiting_old + awaiting_new + joiners = end, in people."""
+
+    start: int
+    leavers: int
+    awaiting_old: int
+    awaiting_new: int
+    joiners: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    old: StoredFile
+    new: StoredFile
+    bridge: Bridge
+    tables: dict[str, pa.Table]
+    change_counts: list[dict[str, Any]]  # column, kind, people
+    fields: list[str]
+    mover_fields: list[str]
+    movers: int
+    one_sided: list[tuple[str, str]]  # 'old' or 'new', and the column's name
+    early_joiners: int  # hired before the older file was made, yet not in it
+    totals: list[str]  # the columns that are sums or counts
+
+    def steps(self) -> list[tuple[str, int]]:
+        """The bridge, with what leaves as a negative number."""
+        bridge = self.bridge
+        return [
+            ("In the first", bridge.start),
+            ("Only in the first", -bridge.leavers),
+            ("Awaiting review, first", -bridge.awaiting_old),
+            ("Awaiting review, second", bridge.awaiting_new),
+            ("Only in the second", bridge.joiners),
+            ("In the second", bridge.end),
+        ]
+
+    def signs(self) -> list[str]:
+        """What would point to a faulty migration, if these are two exports of one system."""
+        found = [
+            f"Columns only in {file.file_name}: {', '.join(names)}."
+            for side, file in (("old", self.old), ("new", self.new))
+            if (names := [name for where, name in self.one_sided if where == side])
+        ]
+        if self.early_joiners:
+            found.append(
+                f"{self.early_joiners:,} people are only in {self.new.file_name}, yet were hired "
+                f"before {self.old.file_name} was made."
+            )
+        return found
+
+    @property
+    def key(self) -> str:
+        return _key(self.old, self.new)
+
+
+def sides(con: sql.Connection) -> list[Side]:
+    """Each source's file in the result, and the one before it."""
+    found = []
+    stored = files.every(con)
+    for file in plan.for_result(con).files:
+        earlier = [f for f in stored if f.source == file.source and f.file_id < file.file_id]
+        found += [
+            Side(f.file_id, f"{f.source}, previous file ({f.file_name})") for f in earlier[-1:]
+        ]
+        found.append(Side(file.file_id, f"{file.source} ({file.file_name})"))
+    return found
+
+
+def compare(
+    con: sql.Connection,
+    old_id: int,
+    new_id: int,
+    mover_fields: Sequence[str] | None = None,
+    limit: int | None = None,
+) -> Comparison:
+    if old_id == new_id:
+        raise IdresError("Choose two different files to compare.")
+    stored = {file.file_id: file for file in files.every(con)}
+    old, new = stored[old_id], stored[new_id]
+    both = plan.for_files(files.recipe(con), [old, new])
+    _place_people(con, old, new)
+    fields, inputs, one_sided = changes.fields(both, old, new)
+    stayed = "SELECT person FROM placed WHERE state = 'both'"
+    con.execute(
+        f"CREATE TEMP TABLE changed AS {changes.query(fields, values.side_by_side(both, inputs, stayed))}"
+    )
+    early = _early_joiners(old, new)
+    queries = {
+        "only_in_old": _listing(both, "old", "only"),
+        "only_in_new": _listing(both, "new", "only", early),
+        "awaiting_review": f"({_listing(both, 'old', 'awaiting')}) UNION ALL BY NAME ({_listing(both, 'new', 'awaiting')})",
+        "changes": """SELECT master_id_of(person) AS master_id, name, old_id, new_id, changed.* EXCLUDE (person)
+                      FROM changed JOIN placed USING (person) ORDER BY person, "column" """,
+        "crosswalk": """SELECT master_id_of(person) AS master_id, name, old_id, new_id,
+                               old_row AS old_source_row, new_row AS new_source_row
+                        FROM placed WHERE state = 'both' ORDER BY person""",
+    }
+    tables = {
+        name: sql.arrow(con, f"FROM ({query}) LIMIT {limit}" if limit else query)
+        for name, query in queries.items()
+    }
+    moves = [
+        f.name
+        for f in fields
+        if (f.role in _MOVES if mover_fields is None else f.name in mover_fields)
+    ]
+    counts = sql.rows(
+        con,
+        """SELECT count(old_row), count(*) FILTER (state = 'only' AND old_row IS NOT NULL),
+                  count(*) FILTER (state = 'awaiting' AND old_row IS NOT NULL),
+                  count(*) FILTER (state = 'awaiting' AND new_row IS NOT NULL),
+                  count(*) FILTER (state = 'only' AND new_row IS NOT NULL), count(new_row) FROM placed""",
+    )[0]
+    movers = "SELECT count(DISTINCT person) FROM changed WHERE kind = 'changed' AND list_contains(?::VARCHAR[], \"column\")"
+    return Comparison(
+        old,
+        new,
+        Bridge(*counts),
+        tables,
+        sql.dicts(
+            con,
+            'SELECT "column", kind, count(*) AS people FROM changed GROUP BY ALL ORDER BY 3 DESC, 1, 2',
+        ),
+        [field.name for field in fields],
+        moves,
+        sql.scalar(con, movers, moves),
+        one_sided,
+        sql.scalar(
+            con,
+            f"SELECT count(*) FROM placed WHERE state = 'only' AND old_row IS NULL AND person IN ({early})",
+        )
+        if early
+        else 0,
+        [one.column.name for one in both.inputs if one.reducer in (Reducer.SUM, Reducer.COUNT)],
+    )
+
+
+def _key(old: StoredFile, new: StoredFile) -> str:
+    """Notes belong to a pair of sources, whichever way round they are compared."""
+    return ":".join(sorted((old.source, new.source)))
+
+
+def _place_people(con: sql.Connection, old: StoredFile, new: StoredFile) -> None:
+    """Make `placed`: each person of either file as 'both', 'awaiting' review, or 'only' in one."""
+
+    def people_in(file: StoredFile, side: str) -> str:
+        written = (file.layout.ids() or ["NULL::VARCHAR"])[0]
+        return f"""SELECT person, min(row) AS {side}_row, min(record_id) AS {side}_record,
+                          nullif(array_to_string(list_sort(list_distinct(list({written}))), '; '), '') AS {side}_id
+                   FROM {values.rows_of(file)} GROUP BY person"""
+
+    con.execute(
+        f"""CREATE TEMP TABLE placed AS
+        WITH sides AS MATERIALIZED (
+            SELECT s.*, display_name AS name
+            FROM (FROM ({people_in(old, "old")}) FULL JOIN ({people_in(new, "new")}) USING (person)) s
+            JOIN records ON record_id = coalesce(new_record, old_record)),
+        near AS (
+            SELECT person AS x, candidate AS y, confidence, true AS asked FROM open_questions UNION ALL
+            SELECT x.person, y.person, confidence, false FROM near_misses
+            JOIN assignments x ON x.record_id = a JOIN assignments y ON y.record_id = b),
+        across AS (
+            SELECT own.person, asked, confidence, concat_ws(' ', other.name, '(' || CASE
+                       WHEN own.old_row IS NULL THEN coalesce(other.old_id, 'row ' || other.old_row)
+                       ELSE coalesce(other.new_id, 'row ' || other.new_row) END || ')') AS candidate
+            FROM (FROM near UNION ALL SELECT y, x, confidence, asked FROM near)
+            JOIN sides own ON own.person = x JOIN sides other ON other.person = y
+            WHERE (own.old_row IS NULL AND other.old_row IS NOT NULL)
+               OR (own.new_row IS NULL AND other.new_row IS NOT NULL)
+            QUALIFY row_number() OVER (PARTITION BY own.person ORDER BY asked DESC, confidence DESC, y) = 1),
+        noted AS (SELECT person, arg_max(note, noted_at) AS note FROM notes JOIN assignments USING (record_id)
+                  WHERE comparison = {sql.literal(_key(old, new))} GROUP BY person)
+        SELECT sides.*, candidate, round(confidence, 4) AS confidence, nullif(note, '') AS note,
+               CASE WHEN old_row IS NOT NULL AND new_row IS NOT NULL THEN 'both'
+                    WHEN asked THEN 'awaiting' ELSE 'only' END AS state
+        FROM sides LEFT JOIN across USING (person) LEFT JOIN noted USING (person)"""
+    )
+
+
+def _listing(both: plan.Plan, side: str, state: str, early: str = "") -> str:
+    """The people in one file only, each with that file's values and totals."""
+    file = both.files[side == "new"]
+    own = [one for one in both.inputs if one.file is file and not one.needs_reducer]
+    taken = {*_LEADING, *_TRAILING, "hired_before_old_file"}
+    labels = [
+        *_LEADING,
+        *(plan.free_name(one.column.name, "file", taken) for one in own),
+        *_TRAILING,
+    ]
+    cells = [
+        *("master_id_of(person)", "name", f"{side}_id", sql.literal(file.file_name), f"{side}_row"),
+        *(one.shown() for one in own),
+        *("candidate", "confidence", "note"),
+    ]
+    if early:
+        labels.append("hired_before_old_file")
+        cells.append(f"person IN ({early})")
+    listed = f"FROM placed WHERE state = '{state}' AND {side}_row IS NOT NULL"
+    source = values.side_by_side(both, own, listed, f"SELECT person {listed}")
+    return f"FROM (SELECT {', '.join(cells)} FROM {source} ORDER BY person) AS t({', '.join(map(sql.identifier, labels))})"
+
+
+def _early_joiners(old: StoredFile, new: StoredFile) -> str:
+    """The older file was made no earlier than nearly all its hire dates; a few may lie ahead."""
+    before, after = (file.layout.having(Role.HIRE_DATE) for file in (old, new))
+    if not before or not after:
+        return ""
+    made = f"SELECT quantile_disc({before[0].date()}, 0.98) FROM {old.cells}"
+    return f"SELECT person FROM {values.rows_of(new)} WHERE {after[0].date()} < ({made})"

@@ -1,0 +1,47 @@
+"""Past decisions and runs."""
+
+from typing import Any
+
+from idres import sql
+from idres.reports import records
+from idres.reports.queue import PAGE
+
+
+def decisions(con: sql.Connection) -> list[dict[str, Any]]:
+    """Newest first. `before` lists the records concerned, with the person each then had."""
+    return sql.dicts(
+        con,
+        f"""WITH log AS (FROM merge_log ORDER BY decision_id DESC LIMIT {PAGE}),
+        named AS (SELECT decision_id, bool_or(NOT active) AS stranded,
+                         list(concat_ws(' ', display_name, '(' || {records.label("records")} || ')') ORDER BY place) AS names
+                  FROM (SELECT decision_id, unnest(ids) AS record_id, generate_subscripts(ids, 1) AS place
+                        FROM (SELECT decision_id, list_prepend(record_id, others) AS ids FROM log))
+                  JOIN records USING (record_id) GROUP BY ALL),
+        earlier AS (SELECT decision_id, list({{'record': {records.label("records")}, 'master_id': was.master_id,
+                                               'match_pass': was.match_pass}} ORDER BY was.master_id, record_id) AS before
+                    FROM (SELECT decision_id, unnest(before) AS was FROM log)
+                    JOIN records ON record_id = was.record_id GROUP BY ALL)
+        SELECT decision_id, kind, actor, decided_at, reason, names, undoes, value, stranded, earlier.before,
+               decision_id IN (SELECT decision_id FROM standing_decisions) AS standing
+        FROM log JOIN named USING (decision_id) LEFT JOIN earlier USING (decision_id) ORDER BY decision_id DESC""",
+    )
+
+
+def in_words(decision: dict[str, Any]) -> str:
+    first, *others = decision["names"]
+    return {
+        "same": f"Same person: {first} and {', '.join(others)}",
+        "different": f"Different people: {first} and {', '.join(others)}",
+        "detach": f"Detached {first} from {', '.join(others)}",
+        "pick": f"Chose the value {decision['value']!r} for {first}",
+        "keep": f"Kept {first} as a new person",
+        "undo": f"Undid decision {decision['undoes']}",
+    }[decision["kind"]]
+
+
+def runs(con: sql.Connection) -> list[dict[str, Any]]:
+    return sql.dicts(
+        con,
+        f"""SELECT run_id, status, started_at, finished_at, file_names, error, recipe
+            FROM identity_resolution_runs ORDER BY run_id DESC LIMIT {PAGE}""",
+    )

@@ -1,0 +1,113 @@
+"""The review queue, and the other conflicts, a page at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from idres import sql
+from idres.merging import conflicts, plan
+from idres.reports import records
+from idres.reports.records import Line, Record, Signal
+
+PAGE = 500
+
+
+@dataclass(frozen=True)
+class Candidate:
+    question_id: int
+    confidence: float | None
+    reason: str
+    signals: list[Signal]
+    records: list[Record]
+    lines: list[Line]
+
+
+@dataclass(frozen=True)
+class Question:
+    record_id: int
+    records: list[Record]
+    candidates: list[Candidate]  # the likeliest first
+
+
+def next_question(con: sql.Connection, skipped: Sequence[int] = ()) -> Question | None:
+    """The likeliest open question. Skipped records come last, in the order they were skipped."""
+    found = sql.rows(
+        con,
+        """SELECT record_id, person, candidate, question_id, confidence, reason, signals
+           FROM open_questions WHERE record_id = (
+               SELECT record_id FROM questions WHERE status = 'open'
+               ORDER BY coalesce(list_position(?::BIGINT[], record_id), 0), confidence DESC NULLS FIRST, record_id LIMIT 1)
+           ORDER BY confidence DESC NULLS FIRST, question_id""",
+        list(skipped),
+    )
+    if not found:
+        return None
+    record_id, person = found[0][:2]
+    everyone = records.of_people(con, [person, *(row[2] for row in found)])
+    own = [record for record in everyone if record.person == person]
+    candidates = []
+    for _, _, candidate, question_id, confidence, reason, signals in found:
+        theirs = [record for record in everyone if record.person == candidate]
+        lines = records.side_by_side(own, theirs, signals or [])
+        candidates.append(Candidate(question_id, confidence, reason, signals or [], theirs, lines))
+    return Question(record_id, own, candidates)
+
+
+def question_table(
+    con: sql.Connection, status: str, search: str = "", lowest: float = 0.0
+) -> pa.Table:
+    return sql.arrow(
+        con,
+        f"""FROM (SELECT question_id, a.display_name AS name, {records.label("a")} AS record,
+                         b.display_name AS candidate, {records.label("b")} AS candidate_record,
+                         confidence, q.reason, actor AS decided_by, decided_at
+                  FROM questions q JOIN records a USING (record_id)
+                  JOIN records b ON b.record_id = candidate_id
+                  LEFT JOIN standing_decisions USING (question_id)
+                  WHERE status = ? AND coalesce(confidence, 1) >= ?)
+            WHERE contains(lower(concat_ws(' ', name, record, candidate, candidate_record, reason)), lower(?))
+            ORDER BY confidence DESC NULLS FIRST, question_id LIMIT {PAGE}""",
+        status,
+        lowest,
+        search.strip(),
+    )
+
+
+def value_conflict_counts(con: sql.Connection) -> list[tuple[str, str, int]]:
+    """Each column's key, name and number of people whose sources disagree."""
+    found = conflicts.value_conflicts(plan.for_result(con))
+    return sql.rows(
+        con, f"SELECT column_key, name, count(*) FROM ({found}) GROUP BY ALL ORDER BY 3 DESC, 2"
+    )
+
+
+def value_conflicts(con: sql.Connection, column_key: str) -> list[dict[str, Any]]:
+    found = conflicts.value_conflicts(plan.for_result(con), column_key)
+    return sql.dicts(
+        con,
+        f"""SELECT c.*, display_name FROM (FROM ({found}) ORDER BY person LIMIT {PAGE}) c
+            JOIN master_keys USING (person) JOIN records ON record_id = founder ORDER BY person""",
+    )
+
+
+DUPLICATES_TO_FIX = f"""
+    SELECT d.source, master_id_of(person) AS master_id, a.display_name AS name,
+           a.external_id AS external_id, a.source_row AS source_row, b.display_name AS duplicate_name,
+           b.external_id AS duplicate_external_id, b.source_row AS duplicate_source_row
+    FROM ({conflicts.DUPLICATES}) d JOIN records a ON a.record_id = first_record
+    JOIN records b ON b.record_id = d.record_id ORDER BY d.source, person, d.record_id"""
+
+
+def duplicates(con: sql.Connection) -> pa.Table:
+    return sql.arrow(con, f"{DUPLICATES_TO_FIX} LIMIT {PAGE}")
+
+
+def held(con: sql.Connection) -> pa.Table:
+    return sql.arrow(
+        con,
+        f"""SELECT record_id, display_name AS name, {records.label("records")} AS record
+            FROM ({conflicts.held(plan.for_result(con))}) JOIN records USING (record_id)
+            ORDER BY record_id LIMIT {PAGE}""",
+    )

@@ -1,0 +1,140 @@
+"""The result in numbers: every row and every summed amount is matched, awaiting review or unmatched."""
+
+from dataclasses import asdict, dataclass
+from decimal import Decimal
+from typing import Any
+
+from idres import sql
+from idres.merging import conflicts, plan, values
+from idres.recipe import Reducer
+from idres.reports import warnings
+from idres.store import files, questions, runs
+from idres.store.files import StoredFile
+
+STATES = ("matched", "awaiting_review", "unmatched")
+PASS_LABELS = {
+    "id": "Shared id",
+    "email": "Email",
+    "gov_id": "Government id and birth date",
+    "phone": "Phone and surname",
+    "scored": "Scored",
+    "decision": "Your decision",
+    "repeated_row": "Repeated row",
+    "same_group": "Through a detached record",
+    "anchor": "Anchor record",
+    "first": "First record",
+    "unmatched": "Matched nobody",
+}
+
+
+@dataclass(frozen=True)
+class TieOut:
+    """A file's rows, or the sum of one of its columns."""
+
+    source: str
+    measure: str
+    total: Decimal
+    matched: Decimal
+    awaiting_review: Decimal
+    unmatched: Decimal
+    unreadable: int = 0
+
+
+@dataclass(frozen=True)
+class Summary:
+    people: int
+    open_questions: int
+    duplicates: int
+    held: int
+    companies: int
+    stranded_decisions: int  # they name a record that has left its file
+    passes: list[dict[str, Any]]  # source, match_pass, records
+    tie_outs: list[TieOut]
+    warnings: list[str]
+    seconds: dict[str, float]
+
+    def to_json(self) -> dict[str, Any]:
+        def plain(value: Any) -> Any:
+            if isinstance(value, Decimal):
+                return int(value) if value == value.to_integral() else float(value)
+            return value
+
+        ties = [{key: plain(value) for key, value in asdict(tie).items()} for tie in self.tie_outs]
+        return asdict(self) | {"tie_outs": ties}
+
+
+def states(file_count: int) -> str:
+    """Each person's state. With one file, to be matched is to have a second record."""
+    matched = "min(source) <> max(source)" if file_count > 1 else "count(*) > 1"
+    return f"""SELECT person, CASE WHEN {matched} THEN 'matched'
+                   WHEN person IN (SELECT unnest([person, candidate]) FROM open_questions)
+                   THEN 'awaiting_review' ELSE 'unmatched' END AS state
+               FROM members WHERE active GROUP BY person"""
+
+
+def summarise(con: sql.Connection) -> Summary:
+    result, last = plan.for_result(con), runs.last_good(con)
+    notes = last.notes if last else {}
+    con.execute(f"CREATE OR REPLACE TEMP TABLE states AS {states(len(result.files))}")
+    everyone, duplicates, held, companies, stranded = sql.rows(
+        con,
+        f"""SELECT (SELECT count(*) FROM states), (SELECT count(*) FROM ({conflicts.DUPLICATES})),
+                   (SELECT count(*) FROM ({conflicts.held(result)})),
+                   (SELECT count(*) FROM records WHERE active AND is_company),
+                   (SELECT count(DISTINCT decision_id) FROM (
+                        SELECT decision_id, unnest(list_append(others, record_id)) AS record_id
+                        FROM standing_decisions) JOIN records USING (record_id) WHERE NOT active)""",
+    )[0]
+    passes = sql.dicts(
+        con,
+        """SELECT source, match_pass, count(*) AS records FROM source_mappings WHERE active
+           GROUP BY ALL ORDER BY source, records DESC, match_pass""",
+    )
+    said = [*warnings.before_run(files.recipe(con), result.files), *notes["warnings"]]
+    ties = [tie for file in result.files for tie in _tie_outs(con, result, file)]
+    said += [
+        f"{tie.source}: {tie.unreadable:,} value(s) of {tie.measure} are not numbers, and are not in its total."
+        for tie in ties
+        if tie.unreadable
+    ]
+    if stranded:
+        said.append(
+            f"{stranded:,} decision(s) name a record that is no longer in its file. They are kept, in History."
+        )
+    opened = questions.count_open(con)
+    return Summary(
+        everyone - held,
+        opened,
+        duplicates,
+        held,
+        companies,
+        stranded,
+        passes,
+        ties,
+        said,
+        notes["seconds"],
+    )
+
+
+def _tie_outs(con: sql.Connection, result: plan.Plan, file: StoredFile) -> list[TieOut]:
+    summed = [
+        one.column for one in result.inputs if one.file is file and one.reducer == Reducer.SUM
+    ]
+    measures = [
+        ("rows", "1", "1"),
+        *((column.name, column.number(), column.cell) for column in summed),
+    ]
+    found = []
+    for name, amount, cell in measures:
+        parts = ", ".join(
+            f"coalesce(sum(amount) FILTER (state = '{state}'), 0)" for state in STATES
+        )
+        *sums, unreadable = sql.rows(
+            con,
+            f"""SELECT coalesce(sum(amount), 0), {parts}, count(cell) - count(amount)
+                FROM (SELECT {amount} AS amount, {cell} AS cell, state
+                      FROM {values.rows_of(file)} JOIN states USING (person))""",
+        )[0]
+        total, matched, awaiting, unmatched = map(Decimal, sums)
+        found.append(TieOut(file.source, name, total, matched, awaiting, unmatched, unreadable))
+    return found

@@ -1,0 +1,123 @@
+"""What the analyst should know about a run and the files that went into it."""
+
+from collections.abc import Sequence
+
+from idres import sql
+from idres.intake import health
+from idres.normalise.records import columns_for
+from idres.recipe import Recipe, default_recipe
+from idres.store import files, questions
+from idres.store.files import StoredFile
+from idres.store.runs import Run
+
+MANY_QUESTIONS = 200
+
+
+def before_run(recipe: Recipe, current: Sequence[StoredFile]) -> list[str]:
+    found = []
+    for file in current:
+        found += [f"{file.file_name}: {text}" for text in about_file(recipe, file, current)]
+    for rule in recipe.matching.rules:
+        having = [f for f in current if columns_for(rule, recipe.source(f.source), f.layout)]
+        if len(having) < min(2, len(current), len(rule.sources) or 2):
+            found.append(f"Rule {rule.name!r} does nothing: too few files have its columns.")
+    return found
+
+
+def about_file(recipe: Recipe, file: StoredFile, current: Sequence[StoredFile]) -> list[str]:
+    found = [*file.warnings, *health.doubts(file.layout, recipe.source(file.source))]
+    if len(current) > 1 and not any(shared_signals(recipe, file, current).values()):
+        found.append(
+            "It shares no name, email, phone or id with the other files, so its rows cannot be "
+            "matched. Check its columns' roles."
+        )
+    return found
+
+
+def shared_signals(
+    recipe: Recipe, file: StoredFile, current: Sequence[StoredFile]
+) -> dict[str, list[str]]:
+    """For each other source, the signals that both have. Empty unless one of them identifies."""
+
+    def signals(one: StoredFile) -> dict[str, bool]:
+        return health.signals(one.layout, recipe.source(one.source), recipe.matching.rules)
+
+    own = signals(file)
+    shared = {
+        other.source: [name for name in own if name in signals(other)]
+        for other in current
+        if other.source != file.source
+    }
+    return {source: names if any(own[n] for n in names) else [] for source, names in shared.items()}
+
+
+def about_ids(file: StoredFile, shared_ids: Sequence[str], reissued: int) -> list[str]:
+    found = []
+    if shared_ids:
+        found.append(
+            f"{file.file_name}: {len(shared_ids):,} id(s) are given to more than one person, so "
+            "those rows were kept apart and matched without their id."
+        )
+    if reissued:
+        found.append(
+            f"{file.file_name}: {reissued:,} ids now belong to other people, so {file.source} "
+            "seems to have reissued its ids. Its rows were matched without them."
+        )
+    return found
+
+
+def after_run(
+    con: sql.Connection,
+    recipe: Recipe,
+    current: Sequence[StoredFile],
+    last: Run | None,
+    open_before: int,
+) -> list[str]:
+    found = []
+    linked = sql.rows(
+        con,
+        """SELECT DISTINCT source FROM members WHERE active AND person IN (
+               SELECT person FROM members WHERE active GROUP BY ALL HAVING min(source) <> max(source)
+               UNION SELECT unnest([person, candidate]) FROM open_questions)""",
+    )
+    for file in current:
+        if len(current) > 1 and (file.source,) not in linked:
+            advice = " If its ids are another file's ids, add a rule that says so." * bool(
+                file.layout.id_columns
+            )
+            found.append(f"{file.file_name}: no row matched another file.{advice}")
+    now = questions.count_open(con)
+    opened = now - open_before if last and recipe.matches_like(last.recipe) else now
+    usual = last.notes["questions"] if last else now
+    if opened > MANY_QUESTIONS or opened > 3 * usual + 20:
+        found.append(
+            f"This run opened {opened:,} match questions. {_likely_cause(con, recipe, current, last)}"
+        )
+    return found
+
+
+def _likely_cause(
+    con: sql.Connection, recipe: Recipe, current: Sequence[StoredFile], last: Run | None
+) -> str:
+    earlier = {f.source: f for f in files.every(con) if last and f.file_id in last.file_ids}
+    for file in current:
+        before = earlier.get(file.source, file).layout
+        if {c.role for c in before.columns} - {c.role for c in file.layout.columns}:
+            return (
+                f"The likely cause is that the columns of {file.source} changed: check their roles."
+            )
+    usual = (last.recipe if last else default_recipe()).matching
+    settings = recipe.matching
+    if settings.link > usual.link or settings.ask < usual.ask:
+        return (
+            f"The likely cause is the thresholds: everything from {settings.ask:g} to "
+            f"{settings.link:g} is asked. Bring them closer together."
+        )
+    source = sql.scalar(
+        con,
+        "SELECT source FROM open_questions JOIN records USING (record_id) GROUP BY 1 ORDER BY count(*) DESC, 1",
+    )
+    return (
+        f"Most are about {source}, which shares too little with the other files: check its "
+        "columns' roles, add an email or birth date to its export, or raise the lower threshold."
+    )

@@ -1,0 +1,156 @@
+"""One run: read the workspace, match in a scratch database, and commit the result in one step."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idres import sql
+from idres.errors import Cancelled, IdresError
+from idres.matching.engine import Job, Outcome, match
+from idres.matching.model import Model
+from idres.merging import views
+from idres.normalise.nicknames import formal_names
+from idres.normalise.records import build_records
+from idres.progress import Progress
+from idres.recipe import Recipe
+from idres.reports import warnings
+from idres.store import files, lineage, people, questions, results, runs
+from idres.store.database import Database, disk_error
+from idres.store.files import StoredFile
+
+_RETRAIN = 0.1  # the share of new and changed records from which the model is learned again
+
+
+def run(database: Database, progress: Progress) -> None:
+    with database.run():
+        with database.writing(by_run=True) as con:
+            recipe, current = files.recipe(con), files.current(con)
+            if not current:
+                raise IdresError("There are no files to match yet. Add one or more first.")
+            run_id = runs.start(con, recipe, current)
+        try:
+            _match_and_commit(database, run_id, recipe, current, progress)
+        except BaseException as error:
+            failure = _explained(error, progress)
+            with suppress(IdresError), database.writing(by_run=True) as con:
+                # If the disk is full this fails too, and the next opening marks the run.
+                runs.fail(
+                    con, str(failure) if isinstance(failure, IdresError) else "The run stopped."
+                )
+            if failure is error:
+                raise
+            raise failure from error
+
+
+def _explained(error: BaseException, progress: Progress) -> BaseException:
+    if progress.cancelled:  # an interrupted query surfaces as whatever its caller makes of it
+        return Cancelled()
+    cause = error.__cause__ or error
+    if isinstance(cause, duckdb.OutOfMemoryException | MemoryError):
+        return IdresError(
+            "This machine ran out of memory. Close other programs, or match fewer rows."
+        )
+    if isinstance(cause, duckdb.IOException | OSError) and not isinstance(error, IdresError):
+        return disk_error(cause)
+    return error
+
+
+def _match_and_commit(
+    database: Database, run_id: int, recipe: Recipe, current: list[StoredFile], progress: Progress
+) -> None:
+    with database.reading() as con, sql.connect(None, database.spill_folder("run")) as scratch:
+        progress.watch(scratch)
+        progress.stage("records")
+        last = runs.last_good(con)
+        recomputed = last is None or not recipe.matches_like(last.recipe)
+        rebuilt = [f for f in current if recomputed or not last or f.file_id not in last.file_ids]
+        lineages, notes = _trace(con, scratch, recipe, rebuilt, progress)
+        job = _job(con, recipe, current, lineages, None if recomputed else last)
+        if pc.any(job.records["fresh"]).as_py():
+            outcome = match(scratch, job, progress)
+        else:
+            outcome = Outcome(model=job.model or Model())
+        del job
+    progress.stage("saving")
+    with database.writing(by_run=True) as con:
+        before = questions.count_open(con)
+        results.commit(con, run_id, current, results.Found(outcome, lineages, recomputed))
+        notes += warnings.after_run(con, recipe, current, last, before)
+        facts = {
+            "warnings": notes,
+            "seconds": progress.seconds(),
+            "pairs_compared": outcome.compared,
+            "questions": questions.count_open(con),
+        }
+        runs.finish(con, run_id, outcome.model.to_json(), facts)
+        views.refresh(con)
+        progress.check()
+
+
+def _trace(
+    con: sql.Connection,
+    scratch: sql.Connection,
+    recipe: Recipe,
+    rebuilt: list[StoredFile],
+    progress: Progress,
+) -> tuple[dict[str, lineage.Lineage], list[str]]:
+    """Build the records of new files. Ids are given in an order that the files' order cannot move."""
+    formal = formal_names(recipe.matching.nicknames)
+    next_id = sql.scalar(con, "SELECT count(*) FROM records")
+    lineages, notes = {}, []
+    for file in sorted(rebuilt, key=lambda file: (file.source != recipe.anchor, file.source)):
+        progress.check()
+        cells = files.load(con, file).data
+        built = build_records(
+            scratch, cells, file.layout, recipe.source(file.source), recipe.matching.rules, formal
+        )
+        size = built.records.num_rows
+        labelled = built.records.append_column("source", pa.repeat(file.source, size))
+        labelled = labelled.append_column("file_id", pa.repeat(file.file_id, size))
+        known = results.known_records(con, file.source)
+        known_rows = results.known_rows(con, file) if file.matched else None
+        traced = lineage.trace(scratch, labelled, known, known_rows, next_id)
+        next_id += traced.records.num_rows - known.num_rows
+        lineages[file.source] = traced
+        notes += warnings.about_ids(file, built.shared_ids, traced.reissued)
+    return lineages, notes
+
+
+def _job(
+    con: sql.Connection,
+    recipe: Recipe,
+    current: list[StoredFile],
+    lineages: dict[str, lineage.Lineage],
+    last: runs.Run | None,
+) -> Job:
+    """With `last`, its links stand and only what is new is matched."""
+    kept = sql.arrow(
+        con,
+        "SELECT *, false AS fresh FROM records WHERE NOT list_contains(?, source)",
+        list(lineages),
+    )
+    tables = [
+        table
+        for table in (kept, *(traced.records for traced in lineages.values()))
+        if table.num_rows
+    ]
+    records = pa.concat_tables(tables, promote_options="default")
+    job = results.as_job(records, recipe, current)
+    fresh = job.records["fresh"].to_numpy().copy() if last else np.ones(records.num_rows, bool)
+    together = people.decided(con, same=True)
+    model = None
+    if last:
+        fresh[results.released_since(con, last.last_decision)] = True
+        a, b = sql.arrays(
+            con, "SELECT record_id, founder FROM assignments JOIN master_keys USING (person)"
+        )
+        together = a, b
+        model = Model.from_json(last.model) if fresh.mean() < _RETRAIN else None
+    records = job.records.drop_columns("fresh").append_column("fresh", pa.array(fresh))
+    return replace(
+        job, records=records, together=together, apart=people.decided(con, same=False), model=model
+    )

@@ -1,0 +1,1 @@
+"""The workspace's DuckDB file. No other code writes to it."""

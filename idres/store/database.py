@@ -1,0 +1,224 @@
+"""Holding the DuckDB file: shared by this process's threads, and let go when idle."""
+
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import ClassVar
+
+import duckdb
+
+from idres import sql
+from idres.errors import IdresError
+from idres.store import runs, schema
+
+FILE_NAME = "workspace.duckdb"
+_WAIT_FOR_LOCK = 3.0  # seconds: longer than an idle app keeps the file
+_DISK_ERRORS = (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException)
+
+
+class Database:
+    _open: ClassVar[dict[Path, "Database"]] = {}
+
+    def __init__(self, folder: Path | None) -> None:
+        """With no folder the database lives in memory, until `close`."""
+        self.folder = folder
+        self.linger = 0.0  # seconds to keep the file after the last use
+        self.running = False
+        self._temporary = None if folder else tempfile.TemporaryDirectory(prefix="idres-")
+        self._connection: sql.Connection | None = None
+        self._users = 0
+        self._timer: threading.Timer | None = None
+        self._state = threading.Condition()
+        self._writer = threading.RLock()
+
+    @classmethod
+    def at(cls, folder: Path) -> "Database":
+        """One object a folder, because DuckDB's lock does not keep threads apart."""
+        folder = folder.resolve()
+        return cls._open.setdefault(folder, cls(folder))
+
+    @property
+    def exists(self) -> bool:
+        return self._connection is not None or bool(self.folder and self._path.is_file())
+
+    def spill_folder(self, name: str) -> Path:
+        """Where DuckDB puts what does not fit in memory. It makes the folder only if it must."""
+        return Path(self._temporary.name if self._temporary else str(self.folder)) / f"spill-{name}"
+
+    @property
+    def _path(self) -> Path:
+        return Path(str(self.folder)) / FILE_NAME
+
+    @contextmanager
+    def reading(self, *, create: bool = False) -> Iterator[sql.Connection]:
+        """A cursor that sees one state of the workspace throughout."""
+        with self._cursor(create) as con:
+            con.begin()
+            yield con
+
+    @contextmanager
+    def writing(self, *, create: bool = False, by_run: bool = False) -> Iterator[sql.Connection]:
+        """One transaction, and one at a time."""
+        with self._writer:
+            if self.running and not by_run:
+                raise IdresError("A run is in progress. Wait for it to finish, or cancel it.")
+            with self._cursor(create) as con:
+                con.begin()
+                yield con
+                rewrite = schema.get(con, "rewrite")
+                con.commit()
+            if rewrite and self.folder:
+                with self._state:
+                    self._state.wait_for(lambda: self._users == 0)
+                    self._disconnect()
+                    self._connect(create=False).close()
+
+    @contextmanager
+    def run(self) -> Iterator[None]:
+        """Keep the file, and keep other writers out, for the length of a run."""
+        with self._writer:
+            if self.running:
+                raise IdresError("A run is already in progress. Wait for it to finish.")
+            self._acquire(create=False)
+            self.running = True
+        try:
+            yield
+        finally:
+            self.running = False
+            self._release(at_once=False)
+
+    def close(self) -> None:
+        with self._state:
+            if self._timer:
+                self._timer.cancel()
+            if not self._users:
+                self._disconnect()
+        if self._temporary:
+            self._temporary.cleanup()
+
+    def delete(self) -> None:
+        """Remove the workspace's own files, and its folder if nothing else is in it."""
+        with self.writing():  # refuses while a run or another program has it
+            pass
+        with self._writer, self._state:
+            self._state.wait_for(lambda: self._users == 0)
+            self._disconnect()
+            for path in self._path.parent.glob(f"{FILE_NAME}*"):
+                path.unlink()
+            self._clear_spill()
+            with suppress(OSError):
+                self._path.parent.rmdir()
+
+    @contextmanager
+    def _cursor(self, create: bool) -> Iterator[sql.Connection]:
+        connection, broken = self._acquire(create), False
+        try:
+            with connection.cursor() as con:  # closing it rolls back what was not committed
+                yield con
+        except _DISK_ERRORS as error:
+            broken = True
+            raise disk_error(error) from error
+        finally:
+            self._release(at_once=broken)
+
+    def _acquire(self, create: bool) -> sql.Connection:
+        with self._state:
+            if self._timer:
+                self._timer.cancel()
+            self._connection = self._connection or self._connect(create)
+            self._users += 1
+            return self._connection
+
+    def _release(self, at_once: bool) -> None:
+        with self._state:
+            self._users -= 1
+            self._state.notify_all()
+            if self._users or not self.folder:
+                return
+            if at_once or not self.linger:
+                self._disconnect()
+            else:
+                self._timer = threading.Timer(self.linger, self.close)
+                self._timer.start()
+
+    def _disconnect(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def _connect(self, create: bool) -> sql.Connection:
+        if self.folder and not create and not self.exists:
+            raise IdresError(f"There is no workspace in {self.folder}. Check the folder's name.")
+        con = (
+            self._wait_for_file() if self.folder else sql.connect(None, self.spill_folder("store"))
+        )
+        try:
+            schema.bring_up_to_date(con)
+            runs.fail_abandoned(con)
+            self._clear_spill()
+            if self.folder and schema.get(con, "rewrite"):
+                return self._rewrite(con)
+        except BaseException as error:
+            con.close()
+            if isinstance(error, _DISK_ERRORS):
+                raise disk_error(error) from error
+            raise
+        return con
+
+    def _clear_spill(self) -> None:
+        """A process that was killed leaves its rows there."""
+        for name in ("store", "run"):
+            shutil.rmtree(self.spill_folder(name), ignore_errors=True)
+
+    def _wait_for_file(self) -> sql.Connection:
+        deadline = time.monotonic() + _WAIT_FOR_LOCK
+        while True:
+            try:
+                self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                return sql.connect(self._path, self.spill_folder("store"))
+            except OSError as error:
+                raise IdresError(
+                    f"Cannot keep a workspace in {self.folder}: {error.strerror}."
+                ) from None
+            except (
+                duckdb.IOException,
+                duckdb.SerializationException,
+                duckdb.ConnectionException,
+            ) as error:
+                if not any(
+                    word in str(error) for word in ("lock", "another process", "different conf")
+                ):
+                    raise IdresError(
+                        f"The workspace in {self.folder} cannot be opened: {error}"
+                    ) from None
+                if time.monotonic() > deadline:
+                    raise IdresError(
+                        f"The workspace in {self.folder} is open in the app or another program. "
+                        "Wait for its run to finish, or close it, and try again."
+                    ) from None
+                time.sleep(0.2)
+
+    def _rewrite(self, con: sql.Connection) -> sql.Connection:
+        """Copy what is live into a new file: DuckDB leaves deleted text in the old one."""
+        fresh = self._path.with_name(f"{FILE_NAME}.new")
+        for leftover in self._path.parent.glob(f"{fresh.name}*"):
+            leftover.unlink()
+        con.execute(
+            f"""CHECKPOINT; ATTACH {sql.literal(str(fresh))} AS fresh;
+                COPY FROM DATABASE workspace TO fresh;
+                DELETE FROM fresh.meta WHERE key = 'rewrite'; DETACH fresh"""
+        )
+        con.close()
+        fresh.replace(self._path)
+        return self._wait_for_file()
+
+
+def disk_error(error: Exception) -> IdresError:
+    return IdresError(
+        "The workspace could not be written, so it is as it was. Check that the disk is not "
+        f"full, and try again. ({str(error).splitlines()[0][:200]})"
+    )

@@ -1,0 +1,205 @@
+"""The analyst's decisions: an append-only log, in which an undo is one more entry."""
+
+import getpass
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from idres import sql
+from idres.errors import IdresError
+from idres.graph import Groups
+from idres.store import files, people, schema
+
+
+@dataclass(frozen=True)
+class Decision:
+    kind: str  # same, different, detach, pick, keep or undo
+    record_id: int | None = None
+    others: Sequence[int] = ()
+    reason: str = ""
+    question_id: int | None = None
+    undoes: int | None = None
+    column_key: str | None = None
+    value: str | None = None
+
+
+def decide(con: sql.Connection, a: int, b: int, *, same: bool, reason: str = "") -> int:
+    """Two records are, or are not, one person. This outranks any automatic link."""
+    if a == b:
+        raise IdresError("Those are the same record. Name two different ones.")
+    question = sql.scalar(
+        con,
+        """SELECT min(question_id) FROM open_questions
+           WHERE list_sort([person, candidate]) = list_sort([?, ?])""",
+        people.person_of(con, a),
+        people.person_of(con, b),
+    )
+    return _commit(con, [Decision("same" if same else "different", a, [b], reason, question)])[0]
+
+
+def answer(
+    con: sql.Connection, question_ids: Sequence[int], *, same: bool, reason: str = ""
+) -> list[int]:
+    """Answer open questions, all or none. A question that is no longer open is refused."""
+    found = sql.rows(
+        con,
+        """SELECT question_id, record_id, candidate_id FROM questions
+           WHERE status = 'open' AND list_contains(?, question_id) ORDER BY confidence DESC, 1""",
+        list(question_ids),
+    )
+    if len(found) < len(set(question_ids)):
+        raise IdresError("That question has already been settled, perhaps in another tab.")
+    kind = "same" if same else "different"
+    decisions = [Decision(kind, a, [b], reason, question) for question, a, b in found]
+    if same and len(decisions) > 1:
+        _refuse_rivals(con, question_ids)
+    return _commit(con, decisions)
+
+
+def merge(con: sql.Connection, first: int, second: int, reason: str = "") -> int:
+    """Two whole people are one."""
+    if first == second:
+        raise IdresError("Those are already one person.")
+    parted = sql.scalar(
+        con,
+        """SELECT min(decision_id) FROM decided_pairs JOIN assignments x ON x.record_id = a
+           JOIN assignments y ON y.record_id = b
+           WHERE NOT same AND list_sort([x.person, y.person]) = list_sort([?, ?])""",
+        first,
+        second,
+    )
+    if parted:
+        raise _contradiction(con, [parted])
+    a, b = people.founder_of(con, first), people.founder_of(con, second)
+    return decide(con, a, b, same=True, reason=reason)
+
+
+def detach(con: sql.Connection, record_id: int, reason: str = "") -> int:
+    """One record is none of the others that its person has."""
+    others = sql.rows(
+        con,
+        "SELECT record_id FROM assignments WHERE person = ? AND record_id <> ? ORDER BY 1",
+        people.person_of(con, record_id),
+        record_id,
+    )
+    if not others:
+        raise IdresError("That record is already a person of its own.")
+    return _commit(con, [Decision("detach", record_id, [other for (other,) in others], reason)])[0]
+
+
+def pick(con: sql.Connection, person: int, column_key: str, value: str, reason: str = "") -> int:
+    """The value of one output column for one person, whatever the policies say."""
+    founder = people.founder_of(con, person)
+    return _append(
+        con, Decision("pick", founder, reason=reason, column_key=column_key, value=value)
+    )
+
+
+def keep(con: sql.Connection, record_id: int, reason: str = "") -> int:
+    """A held row that matched nobody is a person after all."""
+    return _append(con, Decision("keep", record_id, reason=reason))
+
+
+def undo(con: sql.Connection, decision_id: int | None = None, reason: str = "") -> int:
+    """Withdraw a decision, by default the latest that stands. Returns the one withdrawn."""
+    found = sql.rows(
+        con,
+        """SELECT decision_id, record_id FROM standing_decisions
+           WHERE decision_id = coalesce(?, decision_id) ORDER BY 1 DESC LIMIT 1""",
+        decision_id,
+    )
+    if not found:
+        raise IdresError(
+            "There is no decision to undo."
+            if decision_id is None
+            else f"Decision {decision_id} does not exist, or has already been undone."
+        )
+    undone, record_id = found[0]
+    _commit(con, [Decision("undo", record_id, reason=reason, undoes=undone)])
+    return int(undone)
+
+
+def _commit(con: sql.Connection, decisions: Sequence[Decision]) -> list[int]:
+    standing = sql.rows(con, "SELECT decision_id, same, a, b FROM decided_pairs")
+    made = []
+    for decision in decisions:
+        made.append(_append(con, decision))
+        new = [(made[-1], decision.kind == "same", decision.record_id, b) for b in decision.others]
+        if new and (against := _contradicted([*standing, *new], made[-1])):
+            raise _contradiction(con, against)
+        standing += new
+    people.derive(con, files.recipe(con).anchor)
+    return made
+
+
+def _contradicted(pairs: Sequence[tuple[int, bool, int, int]], newest: int) -> list[int]:
+    """The earlier decisions that cannot hold together with the newest."""
+    groups = Groups()
+    for _, same, a, b in pairs:
+        if same:
+            groups.join(a, b)
+    for decision, same, a, b in pairs:
+        if not same and groups.find(a) == groups.find(b):
+            joining = {d for d, s, x, _ in pairs if s and groups.find(x) == groups.find(a)}
+            return [decision] if decision != newest else sorted(joining)
+    return []
+
+
+def _contradiction(con: sql.Connection, decision_ids: Sequence[int]) -> IdresError:
+    kind, actor, when = sql.rows(
+        con, "SELECT kind, actor, decided_at FROM merge_log WHERE decision_id = ?", decision_ids[0]
+    )[0]
+    said = "the same person" if kind == "same" else "different people"
+    return IdresError(
+        f"That contradicts decision {', '.join(map(str, decision_ids))} ({said}, by {actor} on "
+        f"{when:%Y-%m-%d}). Undo it first if it was wrong."
+    )
+
+
+def _refuse_rivals(con: sql.Connection, question_ids: Sequence[int]) -> None:
+    """Accepting two candidates of one record at a stroke would merge the candidates too."""
+    twice = sql.scalar(
+        con,
+        """SELECT count(*) FROM (
+               SELECT unnest([person, candidate]) AS side FROM open_questions
+               WHERE list_contains(?, question_id)) GROUP BY side HAVING count(*) > 1""",
+        list(question_ids),
+    )
+    if twice:
+        raise IdresError(
+            "Some of the chosen rows are rival candidates for one person. Choose one of each, "
+            "or answer those one at a time."
+        )
+
+
+def _append(con: sql.Connection, decision: Decision) -> int:
+    decision_id = schema.next_id(con, "merge_log", "decision_id")
+    involved = ", ".join(str(record) for record in (decision.record_id, *decision.others))
+    con.execute(
+        f"""INSERT INTO merge_log
+        SELECT ?, ?, ?, current_localtimestamp(), ?, ?, ?, ?, ?, ?, ?,
+               list({{'record_id': record_id, 'master_id': master_id, 'match_pass': match_pass}}
+                    ORDER BY record_id)
+        FROM source_mappings WHERE record_id IN (SELECT record_id FROM assignments WHERE person IN (
+            SELECT person FROM assignments WHERE record_id IN ({involved})))""",
+        [
+            *(decision_id, decision.kind, _actor(), decision.reason, decision.record_id),
+            *(list(decision.others), decision.question_id, decision.undoes),
+            *(decision.column_key, decision.value),
+        ],
+    )
+    return decision_id
+
+
+def _actor() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # an account with no name, as in some containers
+        return "unknown"
+
+
+def note(con: sql.Connection, person: int, comparison: str, text: str) -> None:
+    """A remark on a person in one comparison. It is tied to a record, so it survives reruns."""
+    con.execute(
+        "INSERT INTO notes VALUES (?, ?, ?, current_localtimestamp())",
+        [people.founder_of(con, person), comparison, text],
+    )

@@ -1,0 +1,138 @@
+"""Each source's files: the current one, and the earlier ones that inactive records point at."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from idres import sql
+from idres.intake.columns import Described
+from idres.intake.table import Table
+from idres.normalise.layout import Layout
+from idres.recipe import Reading, Recipe, parse_recipe
+from idres.store import forget, schema
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    file_id: int
+    source: str
+    file_name: str
+    digest: str
+    row_count: int
+    layout: Layout
+    reading: Reading
+    sheets: list[str]
+    notes: list[str]
+    warnings: list[str]
+    matched: bool  # a finished run has used it
+
+    @property
+    def cells(self) -> str:
+        return f"cells_{self.file_id}"
+
+
+def recipe(con: sql.Connection) -> Recipe:
+    return parse_recipe(schema.get(con, "recipe") or "", "The workspace's recipe")
+
+
+def every(con: sql.Connection) -> list[StoredFile]:
+    """Oldest first."""
+    found = sql.rows(
+        con,
+        """SELECT file_id, source, file_name, digest, row_count, layout, details, file_id IN (
+               SELECT unnest(file_ids) FROM identity_resolution_runs WHERE status = 'finished')
+           FROM files ORDER BY file_id""",
+    )
+    stored = []
+    for file_id, source, name, digest, rows, layout, details, matched in found:
+        more = json.loads(details)
+        more["reading"] = Reading(**more["reading"])
+        stored.append(
+            StoredFile(
+                file_id,
+                source,
+                name,
+                digest,
+                rows,
+                Layout.from_json(layout),
+                **more,
+                matched=matched,
+            )
+        )
+    return stored
+
+
+def current(con: sql.Connection) -> list[StoredFile]:
+    """The files that the next run will use, the anchor's first."""
+    latest = {file.source: file for file in every(con)}
+    return [latest[source.name] for source in recipe(con).ordered if source.name in latest]
+
+
+def add(con: sql.Connection, source: str, digest: str, described: Described) -> None:
+    table = described.table
+    file_id = int(schema.get(con, "last_file") or 0) + 1
+    schema.put(con, "last_file", str(file_id))
+    discard_unmatched(con, source)
+    earlier = [file.layout for file in every(con) if file.source == source]
+    warnings = _column_changes(earlier[-1], described.layout) if earlier else []
+    details = {
+        "reading": asdict(table.reading),
+        "sheets": table.sheets,
+        "notes": table.notes,
+        "warnings": [*table.warnings, *warnings],
+    }
+    con.execute(
+        "INSERT INTO files VALUES (?, ?, ?, ?, current_localtimestamp(), ?, ?, ?)",
+        [
+            file_id,
+            source,
+            table.file_name,
+            digest,
+            table.data.num_rows,
+            described.layout.to_json(),
+            json.dumps(details),
+        ],
+    )
+    with sql.registered(con, cells=table.data):
+        con.execute(f"CREATE TABLE cells_{file_id} AS FROM cells")
+
+
+def _column_changes(before: Layout, now: Layout) -> list[str]:
+    appeared = [column.name for column in now.columns if not before.named(column.name)]
+    vanished = [column.name for column in before.columns if not now.named(column.name)]
+    changes = {
+        "New columns since the last file": appeared,
+        "Columns that it no longer has": vanished,
+    }
+    return [f"{what}: {', '.join(names)}." for what, names in changes.items() if names]
+
+
+def discard_unmatched(con: sql.Connection, source: str) -> None:
+    """A file that no run has used leaves no trace: it may have been misread, ids and all."""
+    for file in every(con):
+        if file.source == source and not file.matched:
+            con.execute(
+                f"DROP TABLE {file.cells}; DELETE FROM files WHERE file_id = {file.file_id}"
+            )
+            schema.put(con, "rewrite", "yes")
+
+
+def load(con: sql.Connection, file: StoredFile) -> Table:
+    headers = tuple(column.name for column in file.layout.columns)
+    return Table(file.file_name, headers, sql.arrow(con, f"FROM {file.cells}"), file.reading)
+
+
+def redescribe(con: sql.Connection, file: StoredFile, described: Described) -> None:
+    """Store a file's new layout and, where a column has just been hashed, forget its values."""
+    layout = described.layout
+    newly_hashed = [
+        before
+        for before, after in zip(file.layout.columns, layout.columns, strict=True)
+        if after.hashed and not before.hashed
+    ]
+    con.execute("UPDATE files SET layout = ? WHERE file_id = ?", [layout.to_json(), file.file_id])
+    if newly_hashed:
+        with sql.registered(con, cells=described.table.data):
+            con.execute(f"CREATE OR REPLACE TABLE {file.cells} AS FROM cells")
+        for column in newly_hashed:
+            forget.column(con, file.file_id, column)
+        schema.put(con, "rewrite", "yes")

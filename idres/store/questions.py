@@ -1,0 +1,82 @@
+"""Match questions. A question's status follows from the decisions and the people as they stand."""
+
+import pyarrow as pa
+
+from idres import sql
+from idres.store import schema
+
+_WITH_PEOPLE = """
+    asked AS MATERIALIZED (
+        SELECT q.*, a.person, a.active, b.person AS candidate, b.active AS candidate_still_active
+        FROM {} q JOIN members a USING (record_id) JOIN members b ON b.record_id = q.candidate_id),
+    held AS (SELECT person, list(DISTINCT source) AS sources FROM members
+             WHERE active AND person IN (SELECT person FROM asked UNION SELECT candidate FROM asked)
+             GROUP BY person),
+    placed AS (
+        SELECT asked.*, coalesce(len(list_intersect(a.sources, b.sources)), 0) AS shared_now,
+               least(asked.person, candidate) AS low, greatest(asked.person, candidate) AS high
+        FROM asked LEFT JOIN held a USING (person) LEFT JOIN held b ON b.person = candidate)"""
+
+
+def add(con: sql.Connection, run_id: int, found: pa.Table) -> None:
+    """Ask about pairs (a, b) of records, unless the same two people are already in question."""
+    # A question is put with records that are still in the files, where the person has any.
+    voiced = """(
+        WITH voice AS (SELECT person, min(record_id) AS record_id FROM members WHERE active GROUP BY ALL),
+        sides AS (SELECT f.*, x.record_id AS left_voice, y.record_id AS right_voice,
+                         CASE WHEN ma.active THEN a ELSE coalesce(left_voice, a) END AS l,
+                         CASE WHEN mb.active THEN b ELSE coalesce(right_voice, b) END AS r
+                  FROM found f JOIN members ma ON ma.record_id = a JOIN members mb ON mb.record_id = b
+                  LEFT JOIN voice x ON x.person = ma.person LEFT JOIN voice y ON y.person = mb.person)
+        SELECT l AS record_id, CASE WHEN as_given THEN b ELSE r END AS candidate_id, confidence, reason, signals
+        FROM sides WHERE left_voice IS NOT NULL UNION ALL
+        SELECT r, l, confidence, reason,
+               list_transform(signals, lambda s: struct_update(s, a := s.b, b := s.a))
+        FROM sides WHERE left_voice IS NULL AND right_voice IS NOT NULL)"""
+    with sql.registered(con, found=found):
+        con.execute(
+            f"""INSERT INTO questions WITH {_WITH_PEOPLE.format(voiced)}
+            SELECT {schema.next_id(con, "questions", "question_id") - 1}
+                       + row_number() OVER (ORDER BY record_id, confidence DESC, candidate_id),
+                   record_id, candidate_id, confidence, reason, signals, {run_id},
+                   shared_now, candidate_still_active, 'open'
+            FROM (FROM placed WHERE low <> high AND (low, high) NOT IN (
+                      SELECT (least(person, candidate), greatest(person, candidate)) FROM open_questions)
+                  QUALIFY row_number() OVER (PARTITION BY low, high ORDER BY confidence DESC, record_id) = 1)"""
+        )
+    refresh(con)
+
+
+def drop_unanswered(con: sql.Connection) -> None:
+    """Before the links are made afresh. A question about a reused id does not depend on them."""
+    con.execute(
+        """UPDATE questions SET shared_sources = -1, status = 'expired'
+           WHERE status IN ('open', 'expired') AND signals IS NOT NULL"""
+    )
+
+
+def refresh(con: sql.Connection) -> None:
+    """An answer that brings a rival into the person puts both sides in one more source."""
+    pairs = "(SELECT question_id, record_id, candidate_id, shared_sources, candidate_active FROM questions)"
+    con.execute(
+        f"""WITH {_WITH_PEOPLE.format(pairs)},
+        parted AS (SELECT least(x.person, y.person) AS low, greatest(x.person, y.person) AS high
+                   FROM decided_pairs JOIN assignments x ON x.record_id = a
+                   JOIN assignments y ON y.record_id = b WHERE NOT same),
+        now AS (SELECT question_id, CASE
+                    WHEN d.kind = 'same' THEN 'linked' WHEN d.kind = 'different' THEN 'rejected'
+                    WHEN NOT active OR (candidate_active AND NOT candidate_still_active)
+                         OR low = high OR shared_now > shared_sources
+                         OR (low, high) IN (SELECT (low, high) FROM parted) THEN 'expired'
+                    ELSE 'open' END AS status
+                FROM placed LEFT JOIN standing_decisions d USING (question_id))
+        UPDATE questions SET status = now.status FROM now
+        WHERE now.question_id = questions.question_id AND now.status <> questions.status"""
+    )
+
+
+def count_open(con: sql.Connection) -> int:
+    """Records in doubt: one with three candidates is one question."""
+    return int(
+        sql.scalar(con, "SELECT count(DISTINCT record_id) FROM questions WHERE status = 'open'")
+    )
