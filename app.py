@@ -1,0 +1,15 @@
+"""The start page."""
+
+import streamlit as st
+
+from idres.ui import frame, start
+
+with frame.start_page():
+    st.title("One row for each person, from all your HR exports")
+    st.markdown(
+        "idres finds the same person across your HRIS, payroll, ATS and timesheets, however each "
+        "spells them, and asks you about the few it is unsure of. Nothing leaves this computer."
+    )
+    start.from_files()
+    start.from_sample()
+    start.earlier_workspaces()

@@ -19,7 +19,7 @@ from idres.progress import Progress
 from idres.recipe import MAX_SOURCES, Reading, Recipe, Source, parse_recipe
 from idres.reports import compare
 from idres.reports.people import Selection
-from idres.reports.summary import Summary, summarise
+from idres.reports.summary import Summary, cautions, summarise
 from idres.workspace import Workspace
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -116,7 +116,7 @@ def compare_files(
         match(workspace, [old, new], None, recipe, progress)
         first, second = sorted(file.file_id for file in workspace.files())
         found = workspace.read(compare.compare, first, second)
-        warnings = workspace.read(summarise).warnings
+        warnings = workspace.read(cautions)
     if out:
         progress.stage("writing")
         delivery.to_folder(comparison.writers(found), out, paths_of([old, new]))

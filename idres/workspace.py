@@ -37,6 +37,10 @@ class Workspace:
         self._database.close()
 
     @property
+    def folder(self) -> Path | None:
+        return self._database.folder
+
+    @property
     def exists(self) -> bool:
         return self._database.exists
 
@@ -113,6 +117,9 @@ class Workspace:
 
     def run(self, progress: Progress | None = None) -> None:
         run.run(self._database, progress or Progress())
+
+    def has_result(self) -> bool:
+        return self.exists and self.read(runs.last_good) is not None
 
     def stale(self) -> str | None:
         """Why the result no longer reflects the files and settings, if it does not."""

@@ -7,23 +7,26 @@ from idres.reports import records
 from idres.reports.queue import PAGE
 
 
-def decisions(con: sql.Connection) -> list[dict[str, Any]]:
+def decisions(con: sql.Connection, search: str = "") -> list[dict[str, Any]]:
     """Newest first. `before` lists the records concerned, with the person each then had."""
     return sql.dicts(
         con,
-        f"""WITH log AS (FROM merge_log ORDER BY decision_id DESC LIMIT {PAGE}),
-        named AS (SELECT decision_id, bool_or(NOT active) AS stranded,
+        f"""WITH named AS (SELECT decision_id, bool_or(NOT active) AS stranded,
                          list(concat_ws(' ', display_name, '(' || {records.label("records")} || ')') ORDER BY place) AS names
                   FROM (SELECT decision_id, unnest(ids) AS record_id, generate_subscripts(ids, 1) AS place
-                        FROM (SELECT decision_id, list_prepend(record_id, others) AS ids FROM log))
+                        FROM (SELECT decision_id, list_prepend(record_id, others) AS ids FROM merge_log))
                   JOIN records USING (record_id) GROUP BY ALL),
+        log AS (FROM merge_log JOIN named USING (decision_id)
+                WHERE contains(lower(concat_ws(' ', names, actor, reason)), lower(?))
+                ORDER BY decision_id DESC LIMIT {PAGE}),
         earlier AS (SELECT decision_id, list({{'record': {records.label("records")}, 'master_id': was.master_id,
                                                'match_pass': was.match_pass}} ORDER BY was.master_id, record_id) AS before
                     FROM (SELECT decision_id, unnest(before) AS was FROM log)
                     JOIN records ON record_id = was.record_id GROUP BY ALL)
         SELECT decision_id, kind, actor, decided_at, reason, names, undoes, value, stranded, earlier.before,
                decision_id IN (SELECT decision_id FROM standing_decisions) AS standing
-        FROM log JOIN named USING (decision_id) LEFT JOIN earlier USING (decision_id) ORDER BY decision_id DESC""",
+        FROM log LEFT JOIN earlier USING (decision_id) ORDER BY decision_id DESC""",
+        search.strip(),
     )
 
 
@@ -37,6 +40,16 @@ def in_words(decision: dict[str, Any]) -> str:
         "keep": f"Kept {first} as a new person",
         "undo": f"Undid decision {decision['undoes']}",
     }[decision["kind"]]
+
+
+def version(con: sql.Connection) -> tuple[Any, ...]:
+    """Changes whenever anything that a report could show does."""
+    return sql.rows(
+        con,
+        """SELECT (SELECT count(*) FROM identity_resolution_runs WHERE status <> 'running'),
+                  (SELECT count(*) FROM merge_log), (SELECT count(*) FROM notes),
+                  (SELECT sum(hash(key, value)) FROM meta)""",
+    )[0]
 
 
 def runs(con: sql.Connection) -> list[dict[str, Any]]:

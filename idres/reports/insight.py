@@ -136,11 +136,12 @@ def policy_effects(con: sql.Connection) -> dict[tuple[str, str], tuple[int, int]
     return dict(zip(places, zip(found[::2], found[1::2], strict=True), strict=True))
 
 
-def well_connected(con: sql.Connection, count: int = 4) -> list[int]:
-    """A few people who are in the anchor and in the most other sources, to preview policies on."""
+def well_connected(con: sql.Connection) -> dict[int, str]:
+    """A few people who are in the most sources, with their names, to preview policies on."""
     found = sql.rows(
         con,
-        f"""SELECT person FROM members WHERE active AND person <= 2000 GROUP BY person
-            ORDER BY count(DISTINCT source) DESC, person LIMIT {count}""",
+        """SELECT person, coalesce(arg_min(display_name, record_id), master_id_of(person)) FROM members
+           WHERE active AND person <= 2000 GROUP BY person
+           ORDER BY count(DISTINCT source) DESC, person LIMIT 4""",
     )
-    return [person for (person,) in found]
+    return dict(found)

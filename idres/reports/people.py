@@ -12,6 +12,8 @@ from idres.normalise import text
 from idres.reports import records
 from idres.reports.queue import PAGE
 
+FOUND = 50  # the most that a search lists
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -54,7 +56,7 @@ def search(con: sql.Connection, wanted: str) -> list[dict[str, Any]]:
         f"""SELECT person, master_id_of(person) AS master_id,
                    arg_min(display_name, (NOT active, record_id)) AS name,
                    string_agg({records.label("members")}, ', ' ORDER BY record_id) AS records
-            FROM members WHERE person IN (FROM ({matching(wanted)}) ORDER BY 1 LIMIT 50)
+            FROM members WHERE person IN (FROM ({matching(wanted)}) ORDER BY 1 LIMIT {FOUND})
             GROUP BY person ORDER BY person""",
     )
 

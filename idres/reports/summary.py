@@ -5,9 +5,9 @@ from decimal import Decimal
 from typing import Any
 
 from idres import sql
-from idres.merging import conflicts, plan, values
+from idres.merging import conflicts, plan, snapshots, values
 from idres.recipe import Reducer
-from idres.reports import warnings
+from idres.reports import people, warnings
 from idres.store import files, questions, runs
 from idres.store.files import StoredFile
 
@@ -47,7 +47,6 @@ class Summary:
     duplicates: int
     held: int
     companies: int
-    stranded_decisions: int  # they name a record that has left its file
     passes: list[dict[str, Any]]  # source, match_pass, records
     tie_outs: list[TieOut]
     warnings: list[str]
@@ -72,47 +71,66 @@ def states(file_count: int) -> str:
                FROM members WHERE active GROUP BY person"""
 
 
+def headline(con: sql.Connection) -> tuple[int, int]:
+    """The number of people in the merged table, and of open questions."""
+    return people.count(con, people.Selection()), questions.count_open(con)
+
+
+def cautions(con: sql.Connection) -> list[str]:
+    last = runs.last_good(con)
+    said = [
+        *warnings.before_run(files.recipe(con), plan.for_result(con).files),
+        *(last.notes["warnings"] if last else ()),
+    ]
+    stranded = sql.scalar(
+        con,
+        """SELECT count(DISTINCT decision_id) FROM (
+               SELECT decision_id, unnest(list_append(others, record_id)) AS record_id
+               FROM standing_decisions) JOIN records USING (record_id) WHERE NOT active""",
+    )
+    if stranded:
+        said.append(
+            f"{stranded:,} decision(s) name a record that has left its file. History marks them."
+        )
+    return said
+
+
 def summarise(con: sql.Connection) -> Summary:
     result, last = plan.for_result(con), runs.last_good(con)
-    notes = last.notes if last else {}
     con.execute(f"CREATE OR REPLACE TEMP TABLE states AS {states(len(result.files))}")
-    everyone, duplicates, held, companies, stranded = sql.rows(
+    everyone, duplicates, held, companies = sql.rows(
         con,
         f"""SELECT (SELECT count(*) FROM states), (SELECT count(*) FROM ({conflicts.DUPLICATES})),
                    (SELECT count(*) FROM ({conflicts.held(result)})),
-                   (SELECT count(*) FROM records WHERE active AND is_company),
-                   (SELECT count(DISTINCT decision_id) FROM (
-                        SELECT decision_id, unnest(list_append(others, record_id)) AS record_id
-                        FROM standing_decisions) JOIN records USING (record_id) WHERE NOT active)""",
+                   (SELECT count(*) FROM records WHERE active AND is_company)""",
     )[0]
     passes = sql.dicts(
         con,
         """SELECT source, match_pass, count(*) AS records FROM source_mappings WHERE active
            GROUP BY ALL ORDER BY source, records DESC, match_pass""",
     )
-    said = [*warnings.before_run(files.recipe(con), result.files), *notes["warnings"]]
     ties = [tie for file in result.files for tie in _tie_outs(con, result, file)]
-    said += [
+    said = cautions(con) + [
         f"{tie.source}: {tie.unreadable:,} value(s) of {tie.measure} are not numbers, and are not in its total."
         for tie in ties
         if tie.unreadable
     ]
-    if stranded:
-        said.append(
-            f"{stranded:,} decision(s) name a record that is no longer in its file. They are kept, in History."
-        )
-    opened = questions.count_open(con)
+    said += [
+        f"{a} and {b} look like two exports of one system, and the values of {a} are being kept. "
+        f"If {b} is newer, set its policies to OVERWRITE."
+        for a, b in snapshots.undecided(files.recipe(con), result)
+    ]
+    seconds = last.notes["seconds"] if last else {}
     return Summary(
         everyone - held,
-        opened,
+        questions.count_open(con),
         duplicates,
         held,
         companies,
-        stranded,
         passes,
         ties,
         said,
-        notes["seconds"],
+        seconds,
     )
 
 

@@ -101,21 +101,19 @@ def keep(con: sql.Connection, record_id: int, reason: str = "") -> int:
 
 def undo(con: sql.Connection, decision_id: int | None = None, reason: str = "") -> int:
     """Withdraw a decision, by default the latest that stands. Returns the one withdrawn."""
-    found = sql.rows(
-        con,
-        """SELECT decision_id, record_id FROM standing_decisions
-           WHERE decision_id = coalesce(?, decision_id) ORDER BY 1 DESC LIMIT 1""",
-        decision_id,
-    )
-    if not found:
-        raise IdresError(
-            "There is no decision to undo."
-            if decision_id is None
-            else f"Decision {decision_id} does not exist, or has already been undone."
-        )
-    undone, record_id = found[0]
-    _commit(con, [Decision("undo", record_id, reason=reason, undoes=undone)])
-    return int(undone)
+    if decision_id is None:
+        decision_id = sql.scalar(con, "SELECT max(decision_id) FROM standing_decisions")
+    if decision_id is None:
+        raise IdresError("There is no decision to undo.")
+    undo_all(con, [decision_id], reason)
+    return decision_id
+
+
+def undo_all(con: sql.Connection, decision_ids: Sequence[int], reason: str = "") -> None:
+    standing = dict(sql.rows(con, "SELECT decision_id, record_id FROM standing_decisions"))
+    if missing := [number for number in decision_ids if number not in standing]:
+        raise IdresError(f"Decision {missing[0]} does not exist, or has already been undone.")
+    _commit(con, [Decision("undo", standing[n], reason=reason, undoes=n) for n in decision_ids])
 
 
 def _commit(con: sql.Connection, decisions: Sequence[Decision]) -> list[int]:

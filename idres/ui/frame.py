@@ -1,0 +1,129 @@
+"""What every page has: the list of steps, and a plain word when it is opened too early."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+import streamlit as st
+
+from idres import home
+from idres.errors import IdresError
+from idres.ui import running, session, text
+from idres.workspace import Workspace
+
+PAGES = {
+    "Upload": "pages/1_Upload.py",
+    "Columns": "pages/2_Columns.py",
+    "Policies": "pages/3_Policies.py",
+    "Match": "pages/4_Match.py",
+    "Results": "pages/5_Results.py",
+    "People": "pages/6_People.py",
+    "Compare": "pages/7_Compare.py",
+    "History": "pages/8_History.py",
+}
+_TOOLS = {"People": "person_search", "Compare": "compare_arrows", "History": "history"}
+
+
+@contextmanager
+def start_page() -> Iterator[None]:
+    with _messages("Start"):
+        name = session.current_name()
+        try:
+            _sidebar(name)
+        except IdresError as error:  # one workspace that will not open must not block the others
+            st.sidebar.warning(text.plain(error))
+        session.show_outcome()
+        yield
+
+
+@contextmanager
+def page(title: str, purpose: str = "", *, needs_result: bool = False) -> Iterator[Workspace]:
+    with _messages(title):
+        name = session.current_name()
+        workspace = _sidebar(name)
+        st.title(title)
+        if workspace is None or not (title == "Upload" or workspace.files()):
+            st.info("Add your files first.")
+            st.page_link(
+                PAGES["Upload"] if workspace else "app.py",
+                label="Add files",
+                icon=":material/upload_file:",
+            )
+            st.stop()
+        if purpose:
+            st.caption(purpose)
+        session.show_outcome()
+        with st.container():
+            _state_of_result(workspace, title, needs_result)
+        yield workspace
+
+
+def next_steps(workspace: Workspace, following: str, label: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        running.button(workspace)
+        st.page_link(PAGES[following], label=label, icon=":material/arrow_forward:")
+
+
+def sections(parts: Mapping[str, Callable[[], None]], key: str, first: str | None = None) -> None:
+    """Tabs of which only the open one is computed."""
+    tabs = st.tabs(list(parts), default=first, on_change="rerun", key=key)
+    for tab, show in zip(tabs, parts.values(), strict=True):
+        if tab.open:
+            with tab:
+                show()
+
+
+@contextmanager
+def _messages(title: str) -> Iterator[None]:
+    st.set_page_config(f"{title} · idres", "🧩", layout="wide", initial_sidebar_state="expanded")
+    st.html(text.STYLE)
+    try:
+        yield
+    except IdresError as error:
+        st.error(text.plain(error))
+        st.stop()
+
+
+def _state_of_result(workspace: Workspace, title: str, needs_result: bool) -> None:
+    busy = running.is_running(workspace)
+    if busy and title != "Match":
+        st.info("A run is in progress. Nothing can be changed until it ends.")
+        st.page_link(PAGES["Match"], label="See its progress", icon=":material/arrow_forward:")
+    if needs_result and not workspace.has_result():
+        if not busy:
+            st.info("There is nothing here until the files have been matched.")
+            running.button(workspace)
+        st.stop()
+    if needs_result and not busy and (why := workspace.stale()):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(f"Out of date. {why} since the last run.")
+            running.button(workspace, "Match again")
+
+
+def _sidebar(name: str | None) -> Workspace | None:
+    side = st.sidebar
+    side.page_link("app.py", label="**idres**", icon=":material/home:")
+    if name is None:
+        return None
+    side.caption(text.plain(name))
+    workspace = session.workspace_at(home.folder(name))
+    matched = workspace.has_result() and not workspace.stale()
+    # Columns and Policies have good defaults, so the step after Upload is Match.
+    following = "Results" if matched else "Match" if workspace.files() else "Upload"
+    steps = [title for title in PAGES if title not in _TOOLS]
+    for number, title in enumerate(steps, 1):
+        done = number <= steps.index(following) and (matched or title == "Upload")
+        icon = (
+            "arrow_circle_right"
+            if title == following
+            else "check_circle"
+            if done
+            else "radio_button_unchecked"
+        )
+        optional = " :gray[(optional)]" if title in ("Columns", "Policies") and not done else ""
+        side.page_link(
+            PAGES[title], label=f"{number}\\. {title}{optional}", icon=f":material/{icon}:"
+        )
+    side.caption("Look closer")
+    for title, icon in _TOOLS.items():
+        side.page_link(PAGES[title], label=title, icon=f":material/{icon}:")
+    return workspace

@@ -1,0 +1,79 @@
+"""A run as a background job, with its progress bar. It goes on if the tab is closed."""
+
+import logging
+import threading
+from pathlib import Path
+
+import streamlit as st
+
+from idres.errors import IdresError
+from idres.progress import Progress
+from idres.ui.text import plain
+from idres.workspace import Workspace
+
+_JOBS: dict[Path | None, "Job"] = {}
+
+
+class Job:
+    def __init__(self, workspace: Workspace) -> None:
+        self.progress = Progress()
+        self.error = ""
+        self._thread = threading.Thread(target=self._run, args=(workspace,), daemon=True)
+        self._thread.start()
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
+    def _run(self, workspace: Workspace) -> None:
+        try:
+            workspace.run(self.progress)
+        except IdresError as error:
+            self.error = str(error)
+        except Exception:
+            logging.getLogger(__name__).exception("The run failed")
+            self.error = (
+                "The run failed, and the last result is unchanged. The terminal has the details."
+            )
+
+
+def is_running(workspace: Workspace) -> bool:
+    return workspace.folder in _JOBS and _JOBS[workspace.folder].running
+
+
+def start(workspace: Workspace) -> None:
+    if not is_running(workspace):
+        _JOBS[workspace.folder] = Job(workspace)
+    st.session_state["awaiting_run"] = True
+
+
+def button(workspace: Workspace, label: str = "Match now", *, primary: bool = True) -> None:
+    """Start a run and go to its progress bar."""
+    if st.button(label, type="primary" if primary else "secondary", icon=":material/play_arrow:"):
+        start(workspace)
+        st.switch_page("pages/4_Match.py")
+
+
+def follow(workspace: Workspace) -> bool:
+    """Show the run's progress, and go to the results when it ends. True while it is running."""
+    job = _JOBS.get(workspace.folder)
+    if job is None:
+        return False
+    if not job.running:
+        if st.session_state.pop("awaiting_run", False):
+            if not job.error:
+                st.switch_page("pages/5_Results.py")
+            st.error(plain(job.error))
+        return False
+    st.session_state["awaiting_run"] = True
+
+    @st.fragment(run_every=0.4)
+    def bar() -> None:
+        if not job.running:
+            st.rerun()
+        stopping = job.progress.cancelled
+        st.progress(job.progress.fraction, "Stopping" if stopping else job.progress.label)
+        st.button("Cancel", on_click=job.progress.cancel, disabled=stopping)
+
+    bar()
+    return True

@@ -1,0 +1,132 @@
+"""Which workspace this tab has open, and acting on it. Nothing that matters lives in the tab."""
+
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+import streamlit as st
+
+from idres import home, sql
+from idres.errors import IdresError
+from idres.reports import history
+from idres.ui.text import plain
+from idres.workspace import Change, Workspace
+
+P = ParamSpec("P")
+T = TypeVar("T")
+LINGER = 1.5  # seconds after which an idle app lets go of the file
+
+
+def workspace_at(folder: Path) -> Workspace:
+    return Workspace(folder, linger=LINGER)
+
+
+def current_name() -> str | None:
+    known = home.workspaces()
+    wanted = (
+        st.session_state.get("workspace"),
+        st.query_params.get("workspace"),
+        home.last_opened(),
+    )
+    name = next((name for name in wanted if name in known), None)
+    if name:
+        st.session_state["workspace"] = st.query_params["workspace"] = name
+    return name
+
+
+def open_workspace(name: str) -> None:
+    if st.session_state.get("workspace") != name:
+        st.session_state.clear()
+    st.session_state["workspace"] = name
+    home.remember(name)
+
+
+def cached(
+    workspace: Workspace,
+    report: Callable[Concatenate[sql.Connection, P], T],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> T:
+    """A report, computed again only when the workspace has changed."""
+    version = workspace.read(history.version)
+    return cast(T, _report(workspace.folder, version, report, args, tuple(kwargs.items())))
+
+
+@lru_cache(maxsize=32)
+def _report(
+    folder: Path, version: Hashable, report: Any, args: tuple[Any, ...], kwargs: tuple[Any, ...]
+) -> Any:
+    return workspace_at(folder).read(report, *args, **dict(kwargs))
+
+
+def forget_cached() -> None:
+    _report.cache_clear()
+
+
+def attempt(action: Callable[[], object], done: str = "") -> bool:
+    """For a widget's callback: what came of it is shown when the page is next drawn."""
+    try:
+        action()
+    except IdresError as error:
+        st.session_state["problem"] = str(error)
+        return False
+    if done:
+        st.session_state["done"] = done
+    return True
+
+
+def show_outcome() -> None:
+    with st.container():  # always there, so that what follows keeps its place and its state
+        if problem := st.session_state.pop("problem", None):
+            st.error(plain(problem))
+        if done := st.session_state.pop("done", None):
+            st.toast(plain(done))
+
+
+def saving(
+    workspace: Workspace, key: str, stored: Any, change: Callable[[Any], Change]
+) -> dict[str, Any]:
+    """The arguments that make a widget show a stored setting, and save it when it is changed."""
+    st.session_state[key] = stored
+
+    def save() -> None:
+        attempt(lambda: workspace.update(change(st.session_state[key])))
+
+    return {"key": key, "on_change": save}
+
+
+def editor_key(name: str) -> str:
+    """A table editor keeps its edits under its key, so it gets a new one when they no longer apply."""
+    return f"{name}-{st.session_state.get('edition', 0)}"
+
+
+def reset_editors() -> None:
+    st.session_state["edition"] = st.session_state.get("edition", 0) + 1
+
+
+def new_edits(key: str) -> list[tuple[int, str, Any]]:
+    """The cells of a table editor that have changed since this was last asked: row, column, value."""
+    edits = {
+        (int(row), column): value
+        for row, cells in st.session_state[key]["edited_rows"].items()
+        for column, value in cells.items()
+    }
+    seen = st.session_state.get(f"{key}-seen", {})
+    st.session_state[f"{key}-seen"] = edits
+    return [
+        (*cell, value) for cell, value in edits.items() if cell not in seen or seen[cell] != value
+    ]
+
+
+def editing(key: str, action: Callable[[], object]) -> dict[str, Any]:
+    """The arguments that make a table editor save its edits. `action` reads them by `new_edits`."""
+    if key not in st.session_state:  # an editor that was off the page starts with no edits
+        st.session_state.pop(f"{key}-seen", None)
+
+    def save() -> None:
+        if not attempt(action):
+            reset_editors()
+        forget_cached()  # a column may just have been marked as a government id
+
+    return {"key": key, "on_change": save}

@@ -1,0 +1,85 @@
+"""The start page's parts: a new workspace from dropped files or the sample, and the earlier ones."""
+
+import datetime as dt
+
+import streamlit as st
+
+from idres import home
+from idres.intake.uploads import Upload
+from idres.recipe import Reducer
+from idres.sample import sample_files
+from idres.ui import running, session, upload
+from idres.ui.frame import PAGES
+from idres.ui.text import plain
+
+
+def from_files() -> None:
+    dropped = upload.drop_zone("Drop your exports here: 1 to 10 CSV or Excel files")
+    if dropped:
+        name = home.free_name(f"{dropped[0].source} {dt.date.today()}")
+        workspace = session.workspace_at(home.folder(name))
+        refused = upload.add_each(workspace, dropped)
+        if workspace.exists:
+            session.open_workspace(name)
+        st.session_state["refused"] = refused
+        if workspace.exists:
+            st.switch_page(PAGES["Upload"])
+        st.rerun()
+    if created := upload.refusals(None):
+        session.open_workspace(created)
+        st.switch_page(PAGES["Upload"])
+
+
+def from_sample() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        clicked = st.button("Try the sample", icon=":material/science:")
+        st.caption(
+            "A made-up company in four systems, with nicknames, duplicates and a few honest doubts."
+        )
+    if clicked:
+        name = home.free_name("Sample company")
+        workspace = session.workspace_at(home.folder(name))
+        exports = [
+            Upload.of_bytes(file, data)
+            for file, data in sample_files().items()
+            if file != "truth.csv"
+        ]
+        workspace.add(exports)
+        workspace.update(
+            lambda recipe: recipe.with_column("timesheets", "Hours", reduce=Reducer.SUM)
+        )
+        session.open_workspace(name)
+        running.start(workspace)
+        st.switch_page(PAGES["Match"])
+
+
+def earlier_workspaces() -> None:
+    known = home.workspaces()
+    if not known:
+        return
+    st.subheader("Your workspaces")
+    st.caption(
+        f"Each keeps its files, ids and answers in {plain(home.folder(''))}. Open one to add next month's exports."
+    )
+    for name, changed in known.items():
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.text(name, width="stretch")
+            st.caption(f"{changed:%d %b %Y, %H:%M}", width="content")
+            if st.button("Open", key=f"open-{name}"):
+                session.open_workspace(name)
+                has_result = session.workspace_at(home.folder(name)).has_result()
+                st.switch_page(PAGES["Results" if has_result else "Upload"])
+            with st.popover("Delete"):
+                st.markdown("This removes its files, ids and every decision. It cannot be undone.")
+                st.button(
+                    "Delete for good",
+                    key=f"delete-{name}",
+                    type="primary",
+                    on_click=_delete,
+                    args=(name,),
+                )
+
+
+def _delete(name: str) -> None:
+    session.attempt(session.workspace_at(home.folder(name)).delete, "The workspace is deleted.")
+    session.forget_cached()

@@ -1,0 +1,74 @@
+"""Showing the user's own text. Streamlit reads Markdown nearly everywhere, images included."""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+import streamlit as st
+
+from idres.reports.queue import PAGE
+
+STYLE = """<style>
+[data-testid=stMainBlockContainer] {padding: 2.2rem 2.5rem 3rem; max-width: 1250px}
+[data-testid=stHeader] {background: transparent; height: 2.2rem; min-height: 2.2rem}
+[data-testid=stSidebar][aria-expanded=true] {min-width: 215px; max-width: 215px}
+[data-testid=stHeaderActionElements] {display: none}
+h1 {font-size: 1.8rem !important; padding: .3rem 0 !important}
+h3 {font-size: 1.15rem !important; padding: .4rem 0 .1rem !important}
+[data-testid=stMetricValue] {font-size: 1.6rem}
+table.idres {border-collapse: collapse; width: 100%; table-layout: fixed; font-size: .95rem}
+table.idres th {text-align: left; font-weight: 600; color: #4a5868}
+table.idres td, table.idres th {padding: .28rem .6rem; border-bottom: 1px solid #e3e8ee;
+    vertical-align: top; overflow-wrap: anywhere}
+table.idres tr > :first-child {width: 9.5rem; color: #4a5868}
+table.idres .agrees, table.idres .filled {background: #e4eff9} table.idres .close {background: #f3f0e6}
+table.idres .differs {background: #fde6cf}
+</style>"""
+MARKS = {"agrees": "=", "close": "≈", "differs": "≠", "filled": "+"}
+
+
+def plain(text: object) -> str:
+    """Text that Markdown shows as it is."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def table(header: Sequence[str], rows: Iterable[tuple[str, Sequence[tuple[str, str]]]]) -> None:
+    """Each row is a label and its cells; a cell is its text and a verdict, shown by mark and tint."""
+
+    def cell(text: str, verdict: str) -> str:
+        mark = f"<b>{MARKS[verdict]}</b> " if verdict else ""
+        return f'<td class="{verdict}">{mark}{html.escape(text)}</td>'
+
+    head = "".join(f"<th>{html.escape(name)}</th>" for name in header)
+    body = "".join(
+        f"<tr><td>{html.escape(label)}</td>{''.join(cell(*found) for found in cells)}</tr>"
+        for label, cells in rows
+    )
+    st.html(f'<table class="idres"><tr>{head}</tr>{body}</table>')
+
+
+def warnings(messages: Sequence[str]) -> None:
+    if len(messages) <= 2:
+        for message in messages:
+            st.warning(plain(message))
+    else:
+        with st.expander(f"{len(messages)} things worth checking", icon=":material/warning:"):
+            st.markdown("\n".join(f"- {plain(message)}" for message in messages))
+
+
+def headed(found: pa.Table) -> pa.Table:
+    """A report's own column names as words."""
+    return found.rename_columns(
+        [name.replace("_", " ").capitalize() for name in found.column_names]
+    )
+
+
+def showing(rows: int, thing: str) -> str:
+    if rows < PAGE:
+        return counted(rows, thing)
+    return f"The first {counted(rows, thing)}. The downloads have them all."

@@ -1,0 +1,25 @@
+import streamlit as st
+
+from idres.merging.plan import for_files
+from idres.ui import frame, policies
+
+PURPOSE = (
+    "The anchor's values come first. **FILL_HOLES** uses a value only where there is none yet, "
+    "**OVERWRITE** replaces what is there (never with a blank), and **IGNORE** leaves a column out."
+)
+
+with frame.page("Policies", PURPOSE) as workspace:
+    recipe = workspace.recipe()
+    plan = for_files(recipe, workspace.files())
+    with st.container():
+        policies.ask_which_is_newer(workspace, recipe, plan)
+    policies.shortcuts(workspace, recipe)
+    policies.table(workspace, plan)
+    policies.preview(workspace)
+
+    if workspace.has_result() and not workspace.stale():
+        st.page_link(
+            frame.PAGES["Results"], label="See the results", icon=":material/arrow_forward:"
+        )
+    else:
+        frame.next_steps(workspace, "Match", "Or set the thresholds first")

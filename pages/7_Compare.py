@@ -1,0 +1,6 @@
+from idres.ui import comparing, frame
+
+with frame.page("Compare", needs_result=True) as workspace:
+    if found := comparing.choose(workspace):
+        comparing.bridge(found)
+        comparing.lists(workspace, found)
