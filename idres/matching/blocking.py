@@ -2,47 +2,48 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+import pyarrow.compute as pc
 
-from idres import sql
+from idres.graph import distinct
+from idres.matching.keys import CODE, blocks, combined, each_with_each, mixed, pairs_within
 from idres.matching.population import Population
 from idres.sql import Ints
 
-# Below this many profiles, one agreeing value is rare enough to be worth a look.
-_SMALL = 30_000
+# Below this many profiles, a name that nearly agrees is rare enough to be worth a look by itself.
+_SMALL = 20_000
 
-_LISTS = {
-    "called": (
-        ("givens", "formals", "middles"),
-        "list_filter({}, lambda v: length(v) > 1 OR v > 'z')",
-    ),
-    "family": (("surnames", "surname_parts"), "{}"),
-    "names": (("givens", "surnames"), "{}"),
-    "given_end": (("givens",), "list_transform({}, lambda v: v[-2:])"),
-    "family_start": (("surnames",), "list_transform({}, lambda v: v[:2])"),
-    "family_end": (("surnames",), "list_transform({}, lambda v: v[-2:])"),
-    "mailboxes": (("emails",), "list_transform({}, lambda v: split_part(v, '@', 1))"),
-    "setting": (("clients", "postcodes", "cities", "departments", "regions"), "{}"),
+# A key's part: the features that it draws on, and the letters of each value that it takes.
+_PARTS: dict[str, tuple[tuple[str, ...], tuple[int, int | None] | None]] = {
+    "called": (("givens", "formals", "middles"), None),
+    "family": (("surnames", "surname_parts"), None),
+    "names": (("givens", "surnames"), None),
+    "given_end": (("givens",), (-2, None)),
+    "family_start": (("surnames",), (0, 3)),
+    "family_end": (("surnames",), (-3, None)),
+    "mailboxes": (("emails",), (0, 6)),
+    "setting": (("clients", "postcodes", "cities", "departments", "regions"), None),
 }
 
 
 @dataclass(frozen=True)
 class Key:
-    lists: tuple[str, ...]
+    parts: tuple[str, ...]
     cap: int
     personal: bool = False  # enough to look for a duplicate in a source that has shown none
     refine: bool = False  # a block over the cap is tried again within each client, postcode...
-    small_only: bool = False
+    loose: bool = False  # among many people, it counts only if refined
 
 
 KEYS = (
     *(Key((name,), 20, personal=True) for name in ("series_ids", "emails", "phones", "gov_ids")),
-    Key(("called", "family"), 16, refine=True),
-    Key(("initials", "family"), 8, refine=True),
-    Key(("given_end", "surnames"), 6, refine=True),
-    Key(("givens", "family_start"), 6, refine=True),
-    Key(("givens", "family_end"), 6, refine=True),
+    Key(("called", "family"), 12, refine=True),
+    Key(("initials", "family"), 8, refine=True, loose=True),
+    Key(("given_end", "surnames"), 6, refine=True, loose=True),
+    Key(("givens", "family_start"), 6, refine=True, loose=True),
+    Key(("givens", "family_end"), 6, refine=True, loose=True),
     Key(("names", "dobs"), 12, personal=True),
     Key(("names", "gov_tails"), 6, personal=True),
     Key(("dobs", "gov_tails"), 6, personal=True),
@@ -50,82 +51,69 @@ KEYS = (
     Key(("names", "hire_dates"), 6),
     Key(("names", "streets"), 8),
     Key(("streets", "postcodes"), 6),
-    Key(("initials", "family_start"), 4, refine=True, small_only=True),
-    Key(("dobs",), 12, small_only=True),
-    Key(("mailboxes",), 8, small_only=True),
-    Key(("family",), 8, small_only=True),
-    Key(("givens", "setting"), 4, small_only=True),
+)
+SMALL_KEYS = (
+    Key(("initials", "family_start"), 4, refine=True),
+    Key(("dobs",), 12),
+    Key(("mailboxes",), 6),
+    Key(("family",), 8),
+    Key(("givens", "setting"), 4),
 )
 
 
-def candidate_pairs(
-    people: Population, no_duplicates: int, also: tuple[str, ...]
-) -> tuple[Ints, Ints]:
-    """Pairs from the table `profiles`. `no_duplicates` has a bit for each source that shows none."""
-    con = people.con
-    held = {name for (name,) in sql.rows(con, "SELECT column_name FROM (DESCRIBE profiles)")}
-    held &= people.present
-    small = sql.scalar(con, "SELECT count(*) FROM profiles") < _SMALL
-    masks, fresh = people.masks(), people.fresh_groups()
+def candidate_pairs(people: Population, open_sources: int) -> tuple[Ints, Ints]:
+    """Pairs of groups. `open_sources` has a bit for each source that may hold a person twice."""
+    slot = np.where(people.counted[people.group], people.group, -1)
+    small = np.count_nonzero(people.masks) < _SMALL
+    masks, fresh = people.masks, people.fresh_groups()
+
+    @cache
+    def part(name: str) -> Ints:
+        return _part(people, name, slot)
+
+    also = [s.feature for s in people.known.signals if s.name.startswith("evidence")]
     codes = [np.zeros(0, np.int64)]
-    for key in (*KEYS, *(Key((name,), 8) for name in also)):
-        lists = [_list(name, held) for name in key.lists]
-        if all(lists) and (small or not key.small_only):
-            for a, b in _pairs(con, lists, key, _list("setting", held)):
-                wanted = fresh[a] | fresh[b]
-                if not key.personal:
-                    wanted &= (masks[a] & masks[b] & no_duplicates) == 0
-                codes.append(a[wanted] * people.size + b[wanted])
-    return np.divmod(np.unique(np.concatenate(codes)), people.size)
+    for key in (*KEYS, *(SMALL_KEYS if small else ()), *(Key((name,), 8) for name in also)):
+        if not all(len(part(name)) for name in key.parts):
+            continue
+        ids, keys = combined([part(name) for name in key.parts])
+        closed = 0 if key.personal else ~open_sources
+        refined = part("setting") if key.refine else part("setting")[:0]
+        for a, b in _pairs(ids, keys, key.cap, refined, only_refined=key.loose and not small):
+            wanted = (fresh[a] | fresh[b]) & ((masks[a] & masks[b] & closed) == 0)
+            codes.append(a[wanted] * people.size + b[wanted])
+    a, b = np.divmod(distinct(*codes), people.size)
+    allowed = ~people.barred(a, b)
+    return a[allowed], b[allowed]
 
 
-def _list(name: str, held: set[str]) -> str:
-    features, template = _LISTS.get(name, ((name,), "{}"))
-    found = [feature for feature in features if feature in held]
-    return template.format(f"list_concat({', '.join(found)})") if found else ""
+def _part(people: Population, name: str, slot: Ints) -> Ints:
+    """Each group's values for a part of a key, as group << 32 | code."""
+    names, letters = _PARTS.get(name, ((name,), None))
+    found, offset = [np.zeros(0, np.int64)], 0
+    for feature in filter(people.has, names):
+        held, words = people.held(feature, slot), people.known.features[feature].words
+        if feature == "middles":  # an initial is no name to go by
+            held = held[pc.binary_length(words).to_numpy()[held & CODE] > 1]
+        if letters:
+            cut = pc.utf8_slice_codeunits(words, *letters).dictionary_encode().indices.to_numpy()
+            held = held & ~CODE | cut[held & CODE]
+        found.append(held + offset)
+        offset += len(words) * (name == "setting")  # only names share one numbering
+    return distinct(*found)
 
 
 def _pairs(
-    con: sql.Connection, lists: list[str], key: Key, setting: str
+    ids: Ints, keys: Ints, cap: int, setting: Ints, only_refined: bool
 ) -> Iterator[tuple[Ints, Ints]]:
-    # Adding the hashes lets a first name meet a surname, for files whose columns are swapped.
-    query = f"SELECT id, hash(unnest({lists[0]})) >> 2 AS key {''.join(f', {x} AS next' for x in lists[1:])} FROM profiles"
-    if len(lists) > 1:
-        query = f"SELECT id, key + (hash(unnest(next)) >> 2) AS key FROM ({query})"
-    ids, keys, sizes = _blocks(*sql.arrays(con, query))
-    yield from _within(ids[sizes <= key.cap], keys[sizes <= key.cap])
-    large = sizes > key.cap
-    if key.refine and setting and large.any():
-        with sql.registered(con, large={"id": ids[large], "key": keys[large]}):
-            query = f"SELECT id, hash(key, unnest({setting})) FROM large JOIN profiles USING (id)"
-            ids, keys, sizes = _blocks(*sql.arrays(con, query))
-        yield from _within(ids[sizes <= key.cap], keys[sizes <= key.cap])
-
-
-def _blocks(ids: Ints, keys: Ints) -> tuple[Ints, Ints, Ints]:
-    """The rows of blocks with two or more profiles, by key and then id, each with its block's size."""
-    if not len(ids):
-        return ids, keys, ids
-    # One sort of one number: the key's high bits above the id.
-    bits = np.uint64(int(ids.max()).bit_length())
-    packed = np.sort(keys.astype(np.uint64) << bits | ids.astype(np.uint64))
-    packed = packed[np.r_[True, packed[1:] != packed[:-1]]]
-    block = packed >> bits
-    counts = np.diff(np.flatnonzero(np.r_[True, block[1:] != block[:-1], True]))
-    sizes = np.repeat(counts, counts)
-    shared = sizes > 1
-    return (
-        (packed - (block << bits))[shared].astype(np.int64),
-        block[shared].astype(np.int64),
-        sizes[shared],
-    )
-
-
-def _within(ids: Ints, keys: Ints) -> Iterator[tuple[Ints, Ints]]:
-    at = np.arange(len(ids))
-    for gap in range(1, len(ids)):
-        at = at[at + gap < len(ids)]
-        at = at[keys[at] == keys[at + gap]]
-        if not len(at):
-            return
-        yield ids[at], ids[at + gap]
+    ids, keys, sizes = blocks(ids, keys)
+    crowded = sizes > cap
+    if only_refined and len(setting):
+        # A profile that has no setting to be found by still meets the others of a small block.
+        placed = np.isin(ids, setting >> 32, kind="table")
+        crowded |= ~np.isin(keys, keys[~placed])
+    yield from pairs_within(ids[~crowded], keys[~crowded])
+    if len(setting) and crowded.any():
+        ids, row, place = each_with_each(ids[crowded] << 32 | np.flatnonzero(crowded), setting)
+        ids, keys, sizes = blocks(ids, mixed(keys[row] ^ mixed(place)))
+        yield from pairs_within(ids[sizes <= cap], keys[sizes <= cap])

@@ -1,6 +1,6 @@
 """The passes in order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,18 +9,22 @@ import pyarrow as pa
 
 from idres import sql
 from idres.matching import exact
-from idres.matching.model import SIGNAL_TYPE, Model, explanation
-from idres.matching.population import Population, columns_read_by, compared
+from idres.matching.blocking import candidate_pairs
+from idres.matching.model import Model, explanation
+from idres.matching.population import Population, columns_read_by, levels, shares_read_by
 from idres.matching.prepare import prepare
+from idres.matching.prior import bits_of, sources_with_duplicates
 from idres.matching.scored import ScoredPass
 from idres.matching.training import train
 from idres.normalise import likeness
 from idres.normalise.nicknames import formal_names
+from idres.parallel import in_background
 from idres.progress import Progress
 from idres.recipe import Matching, Method
 from idres.sql import Ints
 
 _NO_PAIRS = (np.zeros(0, np.int64), np.zeros(0, np.int64))
+_REPEATED = exact.Pass("repeated_row", "Repeated row", "the file repeats this person", ())
 
 
 @dataclass(frozen=True)
@@ -31,10 +35,10 @@ class SourceFacts:
 
 @dataclass(frozen=True)
 class Job:
-    """`records` has the features, and `n` (from 0), `source` (an index), `who` and `fresh`."""
+    """A record's number is its place in `records`, which has the features, `who`, `fresh` and `source`."""
 
     records: pa.Table
-    sources: Sequence[SourceFacts]
+    sources: Sequence[SourceFacts]  # `source` is a place in this
     settings: Matching
     together: tuple[Ints, Ints] = _NO_PAIRS  # earlier links and decisions
     apart: tuple[Ints, Ints] = _NO_PAIRS
@@ -45,10 +49,8 @@ class Job:
 class Outcome:
     """Tables of pairs of record numbers, `a` and `b`, with a `confidence`."""
 
-    links: pa.Table | None = (
-        None  # and `pass` and `signals`, from the most certain pass to the least
-    )
-    questions: pa.Table | None = None  # and `signals`
+    links: list[tuple[str, pa.Table]] = field(default_factory=list)  # by pass, with `signals`
+    questions: pa.Table | None = None  # with `signals`
     nearest: pa.Table | None = None
     model: Model = field(default_factory=Model)
     compared: int = 0
@@ -56,104 +58,103 @@ class Outcome:
 
 def match(con: sql.Connection, job: Job, progress: Progress) -> Outcome:
     progress.stage("exact")
-    likeness.install(con)
-    con.execute(
-        f"""CREATE TABLE new_links (a BIGINT, b BIGINT, pass VARCHAR, confidence DOUBLE,
-                                    signals {SIGNAL_TYPE})"""
-    )
-    prepared = prepare(con, job.records, formal_names(job.settings.nicknames))
-    people = _population(con, job, prepared.present)
-    _join_repeated_rows(people, job)
-    for rule in exact.passes(job.settings, prepared.present):
-        progress.check()
-        _add_exact(con, rule, exact.run(people, rule))
-    outcome = Outcome(model=job.model or Model())
-    if "scored" in job.settings.passes and prepared.signals and people.counted.sum() > 1:
-        single = len(np.unique(people.source)) == 1
-        if job.model is None and job.settings.method == Method.SPLINK:
-            progress.stage("training")
-            outcome.model = train(people, prepared.signals, within_sources=single)
-        progress.stage("blocking")
-        loose = _bits(s.one_row_per_person is False or s.is_log or single for s in job.sources)
-        scored = ScoredPass(people, prepared.signals, outcome.model, job.settings, loose)
-        a, b = scored.candidates()
-        progress.stage("scoring")
-        if len(a):
-            judged = scored.run(a, b, progress)
-            outcome.questions, outcome.nearest = scored.questions(judged), scored.nearest(judged)
-            outcome.compared = len(a)
-        for links in scored.links:
-            _add_scored(con, links)
-    outcome.links = sql.arrow(con, "FROM new_links")
+    people, links = after_exact_passes(con, job)
+    outcome = Outcome(links, model=job.model or Model())
+    if "scored" not in job.settings.passes or not people.known.signals or people.counted.sum() < 2:
+        return outcome
+    progress.stage("blocking")
+    open_sources = open_to_duplicates(people, job)
+    pairs = in_background(candidate_pairs, people, open_sources)
+    if job.model is None and job.settings.method == Method.SPLINK:
+        outcome.model = train(con, people)
+    a, b = pairs.result()
+    progress.stage("scoring")
+    if len(a):
+        scored = ScoredPass(con, people, outcome.model, job.settings, open_sources)
+        judged = scored.run(a, b, progress)
+        outcome.questions, outcome.nearest = scored.questions(judged), scored.nearest(judged)
+        outcome.links += [("scored", found.result()) for found in scored.links]
+        outcome.compared = len(a)
     return outcome
+
+
+def after_exact_passes(
+    con: sql.Connection, job: Job
+) -> tuple[Population, list[tuple[str, pa.Table]]]:
+    people = _population(con, job)
+    found = [(_REPEATED, _join_repeated_rows(people, job))]
+    found += [(rule, exact.run(con, people, rule)) for rule in exact.passes(job.settings, people)]
+    return people, [(rule.name, _as_links(rule, hits)) for rule, hits in found if hits.num_rows]
+
+
+def open_to_duplicates(people: Population, job: Job) -> int:
+    """A bit for each source that may hold a person twice. A file by itself is there to be deduplicated."""
+    single = people.source.min() == people.source.max()
+    said = bits_of([s.one_row_per_person is False or s.is_log or single for s in job.sources])
+    return said | sources_with_duplicates(people)
 
 
 def explain(con: sql.Connection, job: Job, a: int, b: int) -> list[dict[str, Any]]:
     """The signals between any two records, weighed as the scored pass would weigh them."""
+    people = _population(con, job)
+    signals = people.known.signals
+    if not signals:
+        return []
+    columns = [*columns_read_by(signals), *shares_read_by(signals)]
+    told = explanation(signals, job.model or Model(), job.settings)
+    with sql.registered(
+        con, pair=people.side_by_side(np.array([a]), np.array([b]), columns, alone=True)
+    ):
+        return sql.scalar(con, f"SELECT {told} FROM (SELECT *, {levels(signals)} FROM pair)") or []
+
+
+def _population(con: sql.Connection, job: Job) -> Population:
     likeness.install(con)
-    prepared = prepare(con, job.records, formal_names(job.settings.nicknames))
-    people = _population(con, job, prepared.present)
-    people.build_profiles("two", np.array([a, b]), columns_read_by(prepared.signals, shares=True))
-    pair = compared(f"(SELECT {a} AS a, {b} AS b)", "two", prepared.signals, shares=True)
-    told = explanation(prepared.signals, job.model or Model(), job.settings)
-    return sql.scalar(con, f"SELECT {told} FROM {pair}") or []
-
-
-def _population(con: sql.Connection, job: Job, present: set[str]) -> Population:
     records = job.records
     people = Population(
-        con,
+        prepare(records, formal_names(job.settings.nicknames)),
         source=records["source"].to_numpy().astype(np.int64),
         fresh=records["fresh"].to_numpy(),
         group=np.arange(records.num_rows, dtype=np.int64),
         apart=job.apart,
-        strict=_bits(source.one_row_per_person is True for source in job.sources),
+        strict=bits_of([source.one_row_per_person is True for source in job.sources]),
         counted=~records["is_company"].to_numpy(),
-        present=present,
     )
     people.join(*job.together)
     return people
 
 
-def _join_repeated_rows(people: Population, job: Job) -> None:
+def _join_repeated_rows(people: Population, job: Job) -> pa.Table:
     """In a log with no ids, rows that write a person alike are one record in all but name."""
-    logs = [str(i) for i, s in enumerate(job.sources) if s.is_log and not s.one_row_per_person]
-    if not logs:
-        return
-    a, b = sql.arrays(
-        people.con,
-        f"""SELECT min(n) OVER (PARTITION BY source, who) AS first, n FROM given_records
-            WHERE source IN ({", ".join(logs)}) AND who IS NOT NULL AND NOT is_company
-              AND n IN (SELECT n FROM people WHERE coalesce(surnames, emails, phones) IS NOT NULL)
-            QUALIFY first < n ORDER BY n""",
+    logs = [number for number, s in enumerate(job.sources) if s.is_log and not s.one_row_per_person]
+    named = np.zeros(people.size, bool)
+    for feature in filter(people.has, ("surnames", "emails", "phones")):
+        named[people.known.features[feature].owner] = True
+    decided = np.isin(people.group, people.group[np.concatenate(people.apart)])
+    rows = np.flatnonzero(np.isin(people.source, logs) & named & ~decided)
+    who = job.records["who"].take(rows).combine_chunks().dictionary_encode().indices.fill_null(0)
+    _, first, kind = np.unique(
+        people.source[rows] << 32 | who.to_numpy(), return_index=True, return_inverse=True
     )
-    decided = np.isin(people.group[b], people.group[np.concatenate(people.apart)])
-    new = (people.group[a] != people.group[b]) & ~decided
-    people.counted[b[~decided]] = False
+    a, b = rows[first[kind]], rows
+    people.counted[b[a != b]] = False
+    new = people.group[a] != people.group[b]
     people.join(a[new], b[new])
-    rule = exact.Pass("repeated_row", "Repeated row", "the file repeats this person", "", ())
-    _add_exact(
-        people.con,
-        rule,
-        pa.table({"a": a[new], "b": b[new], "key": pa.nulls(int(new.sum()), pa.string())}),
+    return pa.table({"a": a[new], "b": b[new], "key": pa.nulls(int(new.sum()), pa.string())})
+
+
+def _as_links(rule: exact.Pass, hits: pa.Table) -> pa.Table:
+    size, key = hits.num_rows, hits["key"].combine_chunks()
+    fields = {
+        "label": pa.repeat(rule.label, size),
+        "verdict": pa.repeat("agrees", size),
+        "words": pa.repeat(rule.words, size),
+        "weight": pa.nulls(size, pa.float32()),
+        "a": key,
+        "b": key,
+    }
+    signal = pa.StructArray.from_arrays(list(fields.values()), list(fields))
+    signals = pa.ListArray.from_arrays(np.arange(size + 1, dtype=np.int32), signal)
+    return pa.table(
+        {"a": hits["a"], "b": hits["b"], "confidence": np.ones(size), "signals": signals}
     )
-
-
-def _add_exact(con: sql.Connection, rule: exact.Pass, hits: pa.Table) -> None:
-    with sql.registered(con, hits=hits):
-        con.execute(
-            """INSERT INTO new_links SELECT a, b, ?, 1,
-               [{'label': ?, 'verdict': 'agrees', 'words': ?, 'weight': NULL, 'a': key, 'b': key}] FROM hits""",
-            [rule.name, rule.label, rule.words],
-        )
-
-
-def _add_scored(con: sql.Connection, links: pa.Table) -> None:
-    with sql.registered(con, scored_links=links):
-        con.execute(
-            "INSERT INTO new_links SELECT a, b, 'scored', confidence, signals FROM scored_links"
-        )
-
-
-def _bits(flags: Iterable[bool]) -> int:
-    return sum(flag << source for source, flag in enumerate(flags))

@@ -5,20 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from idres import sql
-from idres.graph import components
+from idres.graph import components, distinct
+from idres.matching import keys
 from idres.matching.levels import Says, Signal
-from idres.matching.population import Population, columns_read_by, compared
-from idres.matching.prepare import tagged
+from idres.matching.population import Population, columns_read_by, levels
 from idres.matching.signals import BY_NAME
+from idres.normalise.govids import HIDDEN
 from idres.normalise.records import TAG
 from idres.recipe import Matching
 from idres.sql import Ints
 
 MAX_HOLDERS = 30  # a key that more groups hold than this identifies nobody
-_GUARDS = ("given", "initial", "suffix", "dob", "gov_id", "gender", "surname")
+_GUARDS = ("given", "initial", "suffix", "dob", "gov_id", "gender")
+
+Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -26,159 +30,153 @@ class Pass:
     name: str
     label: str
     words: str
-    keys: str  # SQL for a record's list of keys
-    reads: tuple[str, ...]
-    shown: str = "key"
+    features: tuple[str, ...]  # one or two, all of which must be equal
     needs_first_name: bool = False  # the key is one that a household shares
     needs_surname: bool = False  # the key is one that strangers in a large company share
 
 
-def _each_with_each(first: str, second: str) -> str:
-    return (
-        f"flatten(list_transform({first}, lambda x: "
-        f"list_transform({second}, lambda y: x || ', ' || y)))"
-    )
-
-
 _BUILT_IN = (
-    Pass("id", "Id", "id matches", "series_ids", ("series_ids",), f"split_part(key, '{TAG}', 2)"),
-    Pass("email", "Email", "email matches", "emails", ("emails",)),
+    Pass("id", "Id", "id matches", ("series_ids",)),
+    Pass("email", "Email", "email matches", ("emails",)),
     Pass(
         "gov_id",
         "Government id and birth date",
         "government id's last four digits and birth date match",
-        _each_with_each("gov_tails", "dobs"),
         ("gov_tails", "dobs"),
-        shown="'••••, ' || key[-10:]",
         needs_surname=True,
     ),
     Pass(
         "phone",
         "Phone and surname",
         "phone and surname match",
-        _each_with_each("phones", "surnames"),
         ("phones", "surnames"),
         needs_first_name=True,
     ),
 )
 
 
-def passes(settings: Matching, present: set[str]) -> list[Pass]:
+def passes(settings: Matching, people: Population) -> list[Pass]:
     own = [
         Pass(
             rule.name,
             rule.name,
             f"{' and '.join(rule.columns)} equal",
-            tagged("rule_keys", rule.name),
-            ("rule_keys",),
+            (f"rule_keys{TAG}{rule.name}",),
         )
         for rule in settings.rules
     ]
     chosen = [rule for rule in _BUILT_IN if rule.name in settings.passes] + own
-    return [rule for rule in chosen if present.issuperset(rule.reads)]
+    return [rule for rule in chosen if people.has(*rule.features)]
 
 
-def run(people: Population, rule: Pass) -> pa.Table:
-    """Apply one pass. Returns the links it made: a, b and the key they share."""
-    hits = _hits(people, rule)
-    a, b = (people.group[hits[side].to_numpy()] for side in ("a", "b"))
-    if not len(a):
-        return hits
-    guard = _Guard(people, rule, a, b)
-    keep = guard.fits(a, b) & guard.clean(a, b)
+def run(con: sql.Connection, people: Population, rule: Pass) -> pa.Table:
+    """Apply one pass. Returns the links it made: records a and b, and the key they share."""
+    left, right, codes = _hits(people, rule)
+    a, b = people.group[left], people.group[right]
+    guard = _Guard(con, people, rule, a, b)
+    fits, clean = guard.fits(a, b), guard.clean(a, b)
     # Where a family shares the key, those whose first names agree may still be one person.
-    rest = ~guard.clean(a, b) & guard.fits(a, b) & guard.agree(a, b)
+    rest = ~clean & fits & guard.agree(a, b)
     rest[rest] = guard.clean(a[rest], b[rest])
-    keep |= rest
+    keep = fits & clean | rest
     people.join(a[keep], b[keep])
-    return hits.filter(keep)
+    shown = [
+        _shown(people, name, code[keep]) for name, code in zip(rule.features, codes, strict=True)
+    ]
+    return pa.table(
+        {"a": left[keep], "b": right[keep], "key": pc.binary_join_element_wise(*shown, ", ")}
+    )
 
 
-def _hits(people: Population, rule: Pass) -> pa.Table:
-    """One pair of records for each two groups that share a key."""
-    groups = {"n": np.arange(people.size), "id": people.group, "fresh": people.fresh}
-    with sql.registered(people.con, groups=groups):
-        return sql.arrow(
-            people.con,
-            f"""WITH held AS MATERIALIZED (
-                    SELECT key, id, min(n) AS n, bool_or(fresh) AS fresh
-                    FROM (SELECT n, unnest({rule.keys}) AS key FROM records) JOIN groups USING (n)
-                    GROUP BY key, id),
-                shared AS MATERIALIZED (FROM held SEMI JOIN (
-                    SELECT key FROM held GROUP BY key
-                    HAVING count(*) BETWEEN 2 AND {MAX_HOLDERS} AND bool_or(fresh)) USING (key))
-            SELECT hit.a, hit.b, {rule.shown} AS key FROM (
-                SELECT arg_min({{'a': l.n, 'b': r.n}}, key) AS hit, min(key) AS key
-                FROM shared l JOIN shared r USING (key)
-                WHERE l.id < r.id AND (l.fresh OR r.fresh) GROUP BY l.id, r.id) ORDER BY 1, 2""",
-        )
+def _shown(people: Population, feature: str, codes: Ints) -> pa.Array:
+    if feature == "gov_tails":
+        return pa.repeat(HIDDEN, len(codes))
+    values = people.known.features[feature].words.take(codes)
+    return (
+        pc.replace_substring_regex(values, f"^.*{TAG}", "") if feature == "series_ids" else values
+    )
+
+
+def _hits(people: Population, rule: Pass) -> tuple[Ints, Ints, list[Ints]]:
+    """One pair of records for each two groups that share a key, and the codes of that key."""
+    held = [people.known.features[name].held_by(np.arange(people.size)) for name in rule.features]
+    record, *codes = (
+        keys.each_with_each(*held) if len(held) > 1 else (held[0] >> 32, held[0] & keys.CODE)
+    )
+    key = keys.mixed(codes[0] << 32 | codes[-1])
+    rows, block, _ = keys.blocks(np.arange(len(record)), key)
+    # One row stands for each group in a block: a fresh one if there is any.
+    group = people.group[record[rows]]
+    order = np.lexsort(
+        (~people.fresh[record[rows]], np.cumsum(np.diff(block, prepend=-1) != 0) << 32 | group)
+    )
+    rows, block, group = rows[order], block[order], group[order]
+    first = (np.diff(block, prepend=-1) != 0) | (np.diff(group, prepend=-1) != 0)
+    rows, block = rows[first], np.cumsum(np.diff(block[first], prepend=-1) != 0)
+    few = np.bincount(block)[block] <= MAX_HOLDERS
+    x, y = keys.all_pairs(rows[few], block[few])
+    wanted = people.fresh[record[x]] | people.fresh[record[y]]
+    for code in codes:  # the keys were only hashes
+        wanted &= code[x] == code[y]
+    x, y = x[wanted], y[wanted]
+    once = np.unique(
+        people.group[record[x]] * people.size + people.group[record[y]], return_index=True
+    )[1]
+    return record[x[once]], record[y[once]], [code[x[once]] for code in codes]
 
 
 class _Guard:
     """Compares every two groups that the hits could bring together, directly or through a third."""
 
-    def __init__(self, people: Population, rule: Pass, a: Ints, b: Ints) -> None:
-        self._size = people.size
-        self._a, self._b = _all_pairs(components(people.size, a, b), np.union1d(a, b))
-        self._codes = self._a * self._size + self._b
-        signals = people.signals(BY_NAME[name] for name in _GUARDS)
-        if not rule.needs_surname:
-            signals = [signal for signal in signals if signal.name != "surname"]
-        doubt, agree, surname = _compare(people, signals, self._a, self._b)
+    def __init__(
+        self, con: sql.Connection, people: Population, rule: Pass, a: Ints, b: Ints
+    ) -> None:
+        self._size = size = people.size
+        members = distinct(a, b)
+        ids, person, sizes = keys.blocks(members, components(size, a, b)[members])
+        x, y = keys.all_pairs(ids[sizes <= MAX_HOLDERS], person[sizes <= MAX_HOLDERS])
+        self._codes = np.sort(x * size + y)
+        self._a, self._b = np.divmod(self._codes, size)
+        guards = (*_GUARDS, "surname") if rule.needs_surname else _GUARDS
+        signals = people.signals(BY_NAME[name] for name in guards)
+        doubt, self._agree, other_surname = _compare(con, people, signals, self._a, self._b)
         self._doubt = doubt | people.barred(self._a, self._b)
-        self._agree = agree
-        self._fits = ~self._doubt & (agree | (not rule.needs_first_name)) & ~surname
+        self._fits = ~self._doubt & (self._agree | (not rule.needs_first_name)) & ~other_surname
 
-    def fits(self, a: Ints, b: Ints) -> NDArray[np.bool_]:
+    def fits(self, a: Ints, b: Ints) -> Flags:
         return self._look_up(self._fits, a, b)
 
-    def agree(self, a: Ints, b: Ints) -> NDArray[np.bool_]:
+    def agree(self, a: Ints, b: Ints) -> Flags:
         return self._look_up(self._agree, a, b)
 
-    def clean(self, a: Ints, b: Ints) -> NDArray[np.bool_]:
+    def clean(self, a: Ints, b: Ints) -> Flags:
         """For each hit, whether the person that all these hits would form is free of doubt."""
         person = components(self._size, a, b)
         doubted = np.zeros(self._size, bool)
         doubted[person[self._a[self._doubt & (person[self._a] == person[self._b])]]] = True
         return ~doubted[person[a]]
 
-    def _look_up(self, values: NDArray[np.bool_], a: Ints, b: Ints) -> NDArray[np.bool_]:
+    def _look_up(self, values: Flags, a: Ints, b: Ints) -> Flags:
         if not len(self._codes):
             return np.zeros(len(a), bool)
         codes = a * self._size + b
         at = np.searchsorted(self._codes, codes).clip(max=len(self._codes) - 1)
-        found: NDArray[np.bool_] = values[at] & (self._codes[at] == codes)
+        found: Flags = values[at] & (self._codes[at] == codes)
         return found
 
 
-def _all_pairs(label: Ints, members: Ints) -> tuple[Ints, Ints]:
-    """Every two members with one label, in order. A label with too many members has none."""
-    members = members[np.bincount(label[members])[label[members]] <= MAX_HOLDERS]
-    members = members[np.argsort(label[members], kind="stable")]
-    found = [np.zeros((2, 0), np.int64)]
-    for gap in range(1, MAX_HOLDERS):
-        same = label[members[gap:]] == label[members[:-gap]]
-        if not same.any():
-            break
-        found.append(np.stack([members[:-gap][same], members[gap:][same]]))
-    a, b = np.concatenate(found, axis=1)
-    order = np.lexsort((b, a))
-    return a[order], b[order]
-
-
 def _compare(
-    people: Population, signals: Sequence[Signal], a: Ints, b: Ints
-) -> list[NDArray[np.bool_]]:
+    con: sql.Connection, people: Population, signals: Sequence[Signal], a: Ints, b: Ints
+) -> list[Flags]:
     """For each pair: is there doubt, do first names agree, and do surnames plainly differ."""
     if not signals or not len(a):
         return [np.zeros(len(a), bool)] * 3
-    people.build_profiles("guarded", np.union1d(a, b), columns_read_by(signals), guess_names=False)
     doubt = " OR ".join(signal.when(Says.DOUBT, Says.CONTRADICTS) for signal in signals)
     agree = " OR ".join(s.when(Says.AGREES) for s in signals if s.name in ("given", "initial"))
     surname = "gamma_surname = 0" if BY_NAME["surname"] in signals else "false"
-    with sql.registered(people.con, pairs={"a": a, "b": b}):
+    pairs = people.side_by_side(a, b, columns_read_by(signals), guess_names=False)
+    with sql.registered(con, pairs=pairs):
         return sql.arrays(
-            people.con,
-            f"SELECT {doubt}, {agree or 'false'}, {surname} "
-            f"FROM {compared('pairs', 'guarded', signals)} ORDER BY a, b",
+            con,
+            f"SELECT {doubt}, {agree or 'false'}, {surname} FROM (SELECT {levels(signals)} FROM pairs)",
         )

@@ -1,186 +1,124 @@
 """What can be known only by looking at all records together: filler, rarity, employers, tenure."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from idres import sql
-from idres.matching import address_names, series
+from idres.graph import distinct
+from idres.matching import addresses, series
+from idres.matching.features import Feature, shares
 from idres.matching.levels import Signal
 from idres.matching.signals import SIGNALS, evidence
 from idres.normalise.records import FEATURES, TAG
-from idres.paths import config
+from idres.parallel import each
 
 UNRELATED_NAMES = 3  # this many unrelated people share a value only if it is nobody's own
-_PRIOR_RECORDS = 500  # a file this small says as much about rarity as the starting rate does
-_YEARS = "tenures[1]::DOUBLE"
-_IDENTIFIERS = ("emails", "phones", "gov_ids", "ids")
+FROM_ADDRESS = {name: f"mail_{name}" for name in ("givens", "formals", "initials", "surnames")}
+_NAMES = ("givens", "formals", "initials", "middles", "surnames", "surname_parts")
+_DAYS_A_YEAR = 365.25
+_LONGEST_TENURE = 70
 
 
 @dataclass(frozen=True)
 class Prepared:
     signals: tuple[Signal, ...]
-    present: set[str]
+    features: dict[str, Feature]
+    numbers: dict[str, NDArray[Any]]  # for each record; a profile takes the highest
 
 
-def prepare(con: sql.Connection, records: pa.Table, formal: dict[str, set[str]]) -> Prepared:
-    """Make the table `records`: the features, with what is no evidence taken out."""
-    held = {name for name in FEATURES if name in records.column_names and _holds(records, name)}
-    lists = [f"{name if name in held else 'NULL::VARCHAR[]'} AS {name}" for name in FEATURES]
-    con.register("given_records", records)
-    con.execute(
-        f"""CREATE VIEW people AS SELECT n, source, usual_name, {", ".join(lists)}
-            FROM given_records WHERE NOT is_company"""
-    )
-    filler = {name: _filler(con, name) for name in _IDENTIFIERS if name in held}
-    columns = {name: _without(name, filler.get(name, [])) for name in FEATURES if name in held}
-    columns = {name: name for name in ("givens", "surnames")} | columns
-    if filler.get("gov_ids"):
-        columns["gov_tails"] = (
-            f"CASE WHEN gov_ids IS NULL OR {columns['gov_ids']} IS NOT NULL THEN gov_tails END"
-        )
-    joins = []
-    if "emails" in held:
-        columns |= _from_addresses(con, columns, formal)
-        joins.append("LEFT JOIN address_names USING (n)")
-    has_series = "ids" in held and series.find(con, columns["ids"])
-    columns.pop("ids", None)
-    if has_series:
-        columns |= {"series_ids": "series_ids", "series": "series"}
-        joins.append("LEFT JOIN series_values USING (n)")
-    if "tenures" in held and (as_of := _tenure_date(con)):
-        implied = f"CASE WHEN {_YEARS} BETWEEN 0 AND 70 THEN (DATE '{as_of}' - ({_YEARS} * 365.25)::INT)::VARCHAR END"
-        columns["starts"] = f"coalesce(hire_dates, listed({implied}))"
-    extra = _evidence(con, columns) if "evidence" in held else []
-    signals = tuple(signal for signal in (*SIGNALS, *extra) if signal.feature in columns)
-    selected = "".join(f", {value} AS {name}" for name, value in columns.items())
-    con.execute(
-        f"CREATE TABLE unshared AS SELECT n, source, usual_name {selected} FROM people {' '.join(joins)}"
-    )
-    _with_shares(con, signals, set(columns))
-    return Prepared(signals, set(columns))
-
-
-def _holds(records: pa.Table, name: str) -> bool:
-    return bool(records[name].null_count < records.num_rows)
-
-
-def _without(feature: str, filler: Sequence[str]) -> str:
-    if not filler:
-        return feature
-    return f"filled(list_filter({feature}, lambda v: try_cast(v AS filler_{feature}) IS NULL))"
-
-
-def _filler(con: sql.Connection, feature: str) -> list[str]:
-    """Values that several unrelated people share. Spellings of one name do not count as several."""
-    scope = "value, source" if feature == "ids" else "value"
-    con.execute(
-        f"""CREATE OR REPLACE TEMP TABLE filler AS
-        WITH held AS (SELECT unnest({feature}) AS value, source, surnames[1][:2] AS family,
-                             coalesce(initials[1], n::VARCHAR) AS initial, n FROM people)
-        SELECT DISTINCT value FROM held
-        WHERE ({scope}) IN (SELECT ({scope}) FROM held GROUP BY {scope}
-                            HAVING count(*) >= {UNRELATED_NAMES} AND min(family) <> max(family))
-        GROUP BY {scope}
-        HAVING least(count(DISTINCT family), count(DISTINCT initial)) >= {UNRELATED_NAMES}"""
-    )
-    found = [value for (value,) in sql.rows(con, "FROM filler")]
-    if found:  # an enum is the one kind of set that a lambda can look a value up in quickly
-        con.execute(f"CREATE TYPE filler_{feature} AS ENUM (FROM filler)")
-    return found
-
-
-def _from_addresses(
-    con: sql.Connection, columns: dict[str, str], formal: dict[str, set[str]]
-) -> dict[str, str]:
-    """What an email address tells: a name, an employer, a client."""
-    address_names.read(con, columns["emails"], formal)
-    found = {name: name for name in address_names.COLUMNS}
-    found["surname_parts"] = "filled(list_concat(surname_parts, other_surnames))"
-    for name in ("givens", "formals", "surnames", "initials"):
-        found.setdefault(name, name)
-    domains = sql.rows(
-        con,
-        f"""SELECT domain, source, count(*) / sum(count(*)) OVER (PARTITION BY source), count(*)
-            FROM (SELECT source, split_part(unnest({columns["emails"]}), '@', 2) AS domain FROM people)
-            GROUP BY domain, source""",
-    )
-    providers = config("values")["mail_providers"]
-    employers = {
-        d
-        for d, _, share, n in domains
-        if share > 0.5 and n >= 10 and d.split(".")[0] not in providers
+def prepare(records: pa.Table, formal: dict[str, set[str]]) -> Prepared:
+    """Number the records' values, take out what is no evidence, and add what can be inferred."""
+    size, source = records.num_rows, records["source"].to_numpy()
+    people = ~records["is_company"].to_numpy()
+    held = [n for n in FEATURES if n in records.column_names and records[n].null_count < size]
+    empty = pa.chunked_array([pa.nulls(size, pa.list_(pa.string()))])
+    columns = dict.fromkeys(_NAMES, empty) | {name: records[name] for name in held}
+    read = zip(columns, each(Feature.of, columns.values()), strict=True)
+    features = {name: feature.only(people[feature.owner]) for name, feature in read}
+    # Names share one numbering, because a first name is compared with surnames too.
+    features |= zip(_NAMES, Feature.together([features[name] for name in _NAMES]), strict=True)
+    _drop_filler(features)
+    if "emails" in features:
+        addresses.infer(features, source, formal)
+    if "ids" in features:
+        features |= series.find(features.pop("ids"), source, features)
+    if "tenures" in features and "hire_dates" in features:
+        _add_starts(features)
+    labels = _split_tagged(features, "evidence")
+    extra = [evidence(f"evidence{number}", label) for number, label in enumerate(labels)]
+    features |= {signal.feature: features.pop(f"evidence{TAG}{signal.label}") for signal in extra}
+    _split_tagged(features, "rule_keys")
+    guessed = {
+        name
+        for name, mail in FROM_ADDRESS.items()
+        if mail in features and len(features[mail].codes)
     }
-    each_domain = f"list_transform({columns['emails']}, lambda e: split_part(e, '@', 2))"
-    if employers:
-        known = sql.literals(sorted(employers))
-        found["work_domains"] = (
-            f"filled(list_filter({each_domain}, lambda d: list_contains({known}, d)))"
-        )
-    if "clients" in columns:
-        con.execute("CREATE TYPE client AS ENUM (SELECT DISTINCT unnest(clients) FROM people)")
-        named = f"list_transform({each_domain}, lambda d: try_cast(replace(split_part(d, '.', 1), '-', '') AS client)::VARCHAR)"
-        found["clients"] = f"coalesce(clients, filled(list_distinct({named})))"
+    features = {name: f for name, f in features.items() if len(f.codes) or name in guessed}
+    signals = tuple(signal for signal in (*SIGNALS, *extra) if signal.feature in features)
+    numbers: dict[str, NDArray[Any]] = {"usual_name": records["usual_name"].to_numpy()}
+    for signal in (signal for signal in signals if signal.uses_rarity):
+        first = features[signal.feature].first
+        if signal.feature in guessed:
+            first = np.where(first >= 0, first, features[FROM_ADDRESS[signal.feature]].first)
+        numbers[f"{signal.feature}_share"] = shares(first, source, signal.levels[0].u)
+    return Prepared(signals, features, numbers)
+
+
+def _drop_filler(features: dict[str, Feature]) -> None:
+    """Values that several unrelated people share. Spellings of one name do not count as several."""
+    surnames, initials = features["surnames"], features["initials"].first
+    family = surnames.mapped(pc.utf8_slice_codeunits(surnames.words, 0, 2)).first
+    initial = np.where(initials >= 0, initials, len(surnames.words) + np.arange(len(initials)))
+    for name in {"emails", "phones", "gov_ids"} & features.keys():
+        feature = features[name]
+        named = feature.only(family[feature.owner] >= 0)
+        variety = [
+            np.bincount(
+                distinct(named.codes.astype(np.int64) << 32 | part[named.owner]) >> 32,
+                minlength=len(feature.words),
+            )
+            for part in (family, initial)
+        ]
+        filler = (np.minimum(*variety) >= UNRELATED_NAMES)[feature.codes]
+        features[name] = feature.only(~filler)
+        if name == "gov_ids":
+            tails = features["gov_tails"]
+            features["gov_tails"] = tails.only(~np.isin(tails.owner, feature.owner[filler]))
+
+
+def _add_starts(features: dict[str, Feature]) -> None:
+    """Turn tenure into a start date. The day it was counted on is learned from people's names."""
+    tenures, hired = features["tenures"], features["hire_dates"]
+    years = np.append(tenures.words.cast(pa.float64()).to_numpy(), -1)[tenures.first]
+    days = hired.words.cast(pa.date32()).cast(pa.int32()).to_numpy()
+    name = features["givens"].first.astype(np.int64) << 32 | features["surnames"].first
+    counted = np.flatnonzero((years >= 0) & (years <= _LONGEST_TENURE))
+    dated = np.flatnonzero((hired.first >= 0) & (name >= 0))
+    _, left, right = np.intersect1d(name[counted], name[dated], return_indices=True)
+    if len(left) < 3:
+        return
+    served = np.round(years * _DAYS_A_YEAR)
+    as_of = int(np.median(days[hired.first[dated[right]]] + served[counted[left]]))
+    counted = counted[hired.first[counted] < 0]
+    starts = (
+        pa.array((as_of - served[counted]).astype(np.int32)).cast(pa.date32()).cast(pa.string())
+    )
+    features["starts"] = hired.plus(Feature.from_values(counted, starts, hired.size))
+
+
+def _split_tagged(features: dict[str, Feature], name: str) -> list[str]:
+    """Make a feature `<name><TAG><tag>` of each column or rule, and return the tags."""
+    if name not in features:
+        return []
+    feature = features.pop(name)
+    parts = pc.split_pattern(feature.words, TAG, max_splits=1)
+    tags, values = pc.list_element(parts, 0), pc.list_element(parts, 1)
+    found: list[str] = sorted(pc.unique(tags).to_pylist())
+    for tag in found:
+        own = pc.equal(tags, tag).to_numpy(zero_copy_only=False)[feature.codes]
+        features[f"{name}{TAG}{tag}"] = replace(feature.only(own), words=values)
     return found
-
-
-def _tenure_date(con: sql.Connection) -> str | None:
-    """The day that tenure was counted on, from namesakes who have a hire date."""
-    found = sql.scalar(
-        con,
-        """WITH rare AS (SELECT givens[1] AS g, surnames[1] AS s, min(tenures[1]::DOUBLE) AS years,
-                                min(hire_dates[1]::DATE) AS hired
-                         FROM people WHERE g IS NOT NULL AND s IS NOT NULL GROUP BY ALL
-                         HAVING count(tenures) = 1 AND count(DISTINCT hire_dates) = 1)
-           SELECT quantile_disc(hired + (years * 365.25)::INT, 0.5) FROM rare
-           WHERE years BETWEEN 0 AND 70 HAVING count(*) >= 3""",
-    )
-    return str(found) if found else None
-
-
-def _evidence(con: sql.Connection, columns: dict[str, str]) -> list[Signal]:
-    names = sql.rows(
-        con, f"SELECT DISTINCT split_part(unnest(evidence), '{TAG}', 1) FROM people ORDER BY 1"
-    )
-    del columns["evidence"]
-    for number, (name,) in enumerate(names):
-        columns[f"evidence{number}"] = tagged("evidence", name)
-    return [evidence(f"evidence{number}", name) for number, (name,) in enumerate(names)]
-
-
-def tagged(feature: str, name: str) -> str:
-    """The values of a tagged feature that belong to one column or rule."""
-    prefix = sql.literal(name + TAG)
-    return (
-        f"filled(list_transform(list_filter({feature}, lambda v: starts_with(v, {prefix})), "
-        f"lambda v: v[length({prefix}) + 1:]))"
-    )
-
-
-def _with_shares(con: sql.Connection, signals: Sequence[Signal], present: set[str]) -> None:
-    """Add `<feature>_share`: how likely a stranger is to have the record's value."""
-    shares, joins = [], []
-    for signal in signals:
-        if not signal.uses_rarity:
-            continue
-        name = signal.feature
-        value = f"coalesce({name}, mail_{name})[1]" if f"mail_{name}" in present else f"{name}[1]"
-        total, sources = sql.rows(
-            con,
-            f"SELECT count({value}), count(DISTINCT source) FILTER ({value} IS NOT NULL) FROM unshared",
-        )[0]
-        # One person is in each source once, and the pair itself says nothing about strangers.
-        own = max(sources, 2)
-        start = _PRIOR_RECORDS * signal.levels[0].u
-        share = f"(greatest(count(*) - {own}, 0) + {start}) / {total + _PRIOR_RECORDS}"
-        floor = f"{0.3 * own} / {total + _PRIOR_RECORDS}"
-        joins.append(
-            f"LEFT JOIN (SELECT {value} AS value, greatest({share}, {floor})::FLOAT AS share FROM unshared GROUP BY 1) "
-            f"{name}_counts ON {name}_counts.value = {value}"
-        )
-        shares.append(f", {name}_counts.share AS {name}_share")
-    con.execute(
-        f"""CREATE TABLE records AS SELECT unshared.* {"".join(shares)} FROM unshared {" ".join(joins)};
-            DROP TABLE unshared"""
-    )

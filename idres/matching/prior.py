@@ -5,9 +5,13 @@ are the number of people who are in both sets of sources, over the number of way
 profile from each set alone. Pairs that are not yet linked count by their probability.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
+from idres.graph import distinct
+from idres.matching.keys import mixed
 from idres.matching.population import Population
 from idres.sql import Floats, Ints
 
@@ -18,14 +22,15 @@ _LEFTOVERS = 0.05
 _HIGHEST = 0.25
 RARE_DUPLICATES = 0.002
 _PRESUMED = 0.002
+_NAME = ("givens", "surnames", "suffixes")
+_PARTICULARS = ("dobs", "postcodes", "streets", "hire_dates")
 
 
 class Prior:
     def __init__(self, people: Population, open_sources: int) -> None:
         """`open_sources` has a bit for each source that may hold a person twice."""
-        self._people = people
         self._open = open_sources
-        self._masks = people.masks()
+        self._masks = people.masks
         self._patterns, self._counts = np.unique(self._masks[self._masks > 0], return_counts=True)
         self.people = max(int(self._counts.sum()), 1)
         self._records = np.bincount(people.source[people.counted], minlength=1)
@@ -98,3 +103,27 @@ class Prior:
 
     def _bits(self, patterns: Ints) -> NDArray[np.int64]:
         return patterns[:, None] >> self._sources & 1
+
+
+def bits_of(flags: Iterable[bool | np.bool_]) -> int:
+    return sum(int(flag) << source for source, flag in enumerate(flags))
+
+
+def sources_with_duplicates(people: Population) -> int:
+    """Where an exact pass has shown some, or a name recurs with the same particulars."""
+    shown = bits_of(Prior(people, 0).duplicate_rates() >= RARE_DUPLICATES)
+    particulars = [name for name in _PARTICULARS if people.has(name)]
+    if not particulars or not people.has("givens", "surnames"):
+        return shown
+    firsts = {
+        name: f.first for name, f in people.known.features.items() if name in (*_NAME, *particulars)
+    }
+    told = (
+        people.counted & (firsts["givens"] >= 0) & np.any([firsts[n] >= 0 for n in particulars], 0)
+    )
+    key = people.source[told]
+    for first in firsts.values():
+        key = mixed(key ^ mixed(first[told]))
+    rows = np.bincount(people.source[told], minlength=1)
+    repeats = rows - np.bincount(distinct(key << 6 | people.source[told]) & 63, minlength=len(rows))
+    return shown | bits_of(repeats >= np.maximum(3, RARE_DUPLICATES / 2 * rows))

@@ -1,90 +1,97 @@
 """Which id columns hold one series of ids. Systems number from 1 whatever the header says."""
 
-from idres import sql
-from idres.graph import Groups
-from idres.normalise.records import TAG
+from dataclasses import dataclass
+from itertools import combinations, takewhile
 
-_SAMPLE = 20_000
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from idres.graph import Groups, distinct
+from idres.matching.features import Feature
+from idres.normalise.records import TAG
+from idres.sql import Ints
+
 _MOSTLY = 0.6
 _CONTAINED = 0.8
 _SPARSE = 0.5
+_FACTS = ("givens", "surnames", "dobs", "hire_dates")  # these speak either way
+_CONTACTS = ("emails", "phones", "gov_tails")  # these only speak for
 
 
-def find(con: sql.Connection, ids: str) -> bool:
-    """Make `series_values`, with each record's ids in the series that two columns share, if any."""
-    con.execute(
-        f"""CREATE TEMP TABLE id_values AS
-        SELECT n, source, split_part(id, '{TAG}', 1) AS name, split_part(id, '{TAG}', 2) AS value
-        FROM (SELECT n, source, unnest({ids}) AS id FROM people);
-        -- EMP-417 may be another system's 417, but only if the whole column has that prefix.
-        CREATE TEMP TABLE id_columns AS
-        WITH prefixes AS (SELECT source, name, count(*) AS size,
-                                 CASE WHEN min(prefix) = max(prefix) THEN min(prefix) END AS prefix
-                          FROM (SELECT *, regexp_extract(value, '^\\pL*') AS prefix FROM id_values)
-                          GROUP BY ALL)
-        SELECT row_number() OVER (ORDER BY source, name, skip) AS slot, * FROM (
-            SELECT source, name, size, 0 AS skip FROM prefixes UNION ALL
-            SELECT source, name, size, length(prefix) FROM prefixes WHERE prefix <> '');
-        CREATE TEMP VIEW slots AS SELECT n, source, slot, value[skip + 1:] AS value
-        FROM id_values JOIN id_columns USING (source, name)"""
-    )
-    sizes = dict(sql.rows(con, "SELECT slot, size FROM id_columns"))
-    step = max(sizes.values(), default=0) // _SAMPLE + 1
+@dataclass(frozen=True)
+class _Column:
+    source: int
+    ids: Feature
+
+
+def find(ids: Feature, source: Ints, features: dict[str, Feature]) -> dict[str, Feature]:
+    """`series_ids` and `series`: each record's ids in the series that two columns share."""
+    columns = _columns(ids, source)
     groups = Groups()
-    for left, right, joined, comparable, agreeing in _overlaps(con, step):
-        small, large = sorted((left, right), key=sizes.__getitem__)
-        if (
-            agreeing > _MOSTLY * comparable
-            if comparable
-            else joined * step >= _CONTAINED * sizes[small] and _is_sparse(con, large)
-        ):
-            groups.join(left, right)
-    shared = [slot for slot in sizes if len(groups.members(slot)) > 1]
-    if shared:
-        named = {"slot": shared, "series": [str(groups.find(slot)) for slot in shared]}
-        with sql.registered(con, named=named):
-            con.execute(
-                f"""CREATE TABLE series_values AS
-                SELECT n, list(series || '{TAG}' || value ORDER BY slot) AS series_ids, list(series) AS series
-                FROM slots JOIN named USING (slot) GROUP BY n"""
-            )
-    con.execute("DROP TABLE id_values")
-    return bool(shared)
+    for (i, left), (j, right) in combinations(enumerate(columns), 2):
+        if left.source != right.source and _one_series(left.ids, right.ids, features):
+            groups.join(i, j)
+    shared = [
+        (str(groups.find(i)), c.ids) for i, c in enumerate(columns) if len(groups.members(i)) > 1
+    ]
+    if not shared:
+        return {}
+    owner = np.concatenate([found.owner for _, found in shared])
+    names = [pa.repeat(name, len(found.codes)) for name, found in shared]
+    values = [pc.binary_join_element_wise(name, f.words.take(f.codes), TAG) for name, f in shared]
+    return {
+        "series_ids": Feature.from_values(owner, pa.concat_arrays(values), ids.size),
+        "series": Feature.from_values(owner, pa.concat_arrays(names), ids.size),
+    }
 
 
-def _overlaps(con: sql.Connection, step: int) -> list[tuple[int, ...]]:
-    """For each two columns: how many ids they share, and whether those rows agree otherwise."""
-    facts = ("givens", "surnames", "dobs", "hire_dates")
-    agree = " OR ".join(
-        [
-            f"shares(a.{name}, b.{name})"
-            for name in ("surnames", "dobs", "emails", "phones", "gov_tails")
-        ]
-        + ["shares(a.givens, b.givens)", "shares(a.givens, b.surnames)"]
-        + ["(a.surnames IS NULL OR b.surnames IS NULL) AND shares(a.hire_dates, b.hire_dates)"]
-    )
-    comparable = " OR ".join(f"(a.{name} IS NOT NULL AND b.{name} IS NOT NULL)" for name in facts)
-    return sql.rows(
-        con,
-        f"""WITH sampled AS MATERIALIZED (
-                SELECT slot, value, source, {", ".join(facts)}, emails, phones, gov_tails
-                FROM (FROM slots WHERE hash(value) % {step} = 0
-                      QUALIFY count(*) OVER (PARTITION BY slot, value) <= 3)
-                JOIN people USING (n, source))
-            SELECT a.slot, b.slot, count(DISTINCT value),
-                   count(*) FILTER ({agree} OR {comparable}), count(*) FILTER ({agree})
-            FROM sampled a JOIN sampled b USING (value) WHERE a.source < b.source
-            GROUP BY ALL ORDER BY ALL""",
-    )
+def _columns(ids: Feature, source: Ints) -> list[_Column]:
+    """Each id column, and again without its prefix: EMP-417 may be another system's 417."""
+    parts = pc.split_pattern(ids.words, TAG, max_splits=1)
+    headers, values = pc.list_element(parts, 0).dictionary_encode(), pc.list_element(parts, 1)
+    place = source[ids.owner] << 16 | headers.indices.to_numpy()[ids.codes]
+    sources, found = [], []
+    for one in distinct(place).tolist():
+        owner, written = ids.owner[place == one], values.take(ids.codes[place == one])
+        prefix = "".join(takewhile(str.isalpha, written[0].as_py()))
+        forms = [written]
+        if prefix and pc.all(pc.match_substring_regex(written, rf"^{prefix}\PL")).as_py():
+            forms.append(pc.utf8_slice_codeunits(written, len(prefix)))
+        sources += [one >> 16] * len(forms)
+        found += [Feature.from_values(owner, form, ids.size) for form in forms]
+    if len(set(sources)) < 2:
+        return []
+    return [_Column(*column) for column in zip(sources, Feature.together(found), strict=True)]
 
 
-def _is_sparse(con: sql.Connection, slot: int) -> bool:
+def _one_series(left: Feature, right: Feature, features: dict[str, Feature]) -> bool:
+    """The rows that the ids would join mostly agree; or, with nothing to compare, chance is unlikely."""
+    holder = np.full(len(left.words), -1)
+    holder[left.codes] = left.owner
+    joined = holder[right.codes] >= 0
+    a, b = holder[right.codes[joined]], right.owner[joined]
+    firsts = {name: features[name].first for name in (*_FACTS, *_CONTACTS) if name in features}
+
+    def both(name: str) -> NDArray[np.bool_]:
+        return (firsts[name][a] >= 0) & (firsts[name][b] >= 0)
+
+    agree = both("givens") & (firsts["givens"][a] == firsts["surnames"][b])
+    comparable = np.zeros(len(a), bool)
+    for name, first in firsts.items():
+        # People who were hired together are numbered together, so a hire date is the last resort.
+        telling = both(name) & ~both("surnames") if name == "hire_dates" else both(name)
+        agree |= telling & (first[a] == first[b])
+        comparable |= telling & (name in _FACTS)
+    if (agree | comparable).any():
+        return bool(agree.sum() > _MOSTLY * (agree | comparable).sum())
+    small, large = sorted((left, right), key=lambda ids: len(ids.codes))
+    return len(a) >= _CONTAINED * len(small.codes) and _is_sparse(large)
+
+
+def _is_sparse(ids: Feature) -> bool:
     """Ids with gaps between them are unlikely to fall on another system's by chance."""
-    count, numbers, span = sql.rows(
-        con,
-        """SELECT count(*), count(number), max(number) - min(number) + 1 FROM (
-               SELECT try_cast(regexp_extract(value, '^\\pL*(\\d{1,18})$', 1) AS BIGINT) AS number
-               FROM slots WHERE slot = ?)""",
-        slot,
-    )[0]
-    return bool(numbers < count / 2 or count < _SPARSE * span)
+    digits = pc.extract_regex(ids.words.take(ids.codes), r"^\pL*(?P<digits>\d{1,18})$").drop_null()
+    numbers = digits.field(0).cast(pa.int64()).to_numpy()
+    return bool(len(numbers) < len(ids.codes) / 2 or len(numbers) < _SPARSE * (np.ptp(numbers) + 1))

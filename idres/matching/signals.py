@@ -89,7 +89,9 @@ SIGNALS = (
         Level("typo", both("any_mistyped_address", "emails"), 0.01, 0.00002, "email differs by a typo", AGREES),
         Level("colleague", both("shares", "work_domains"), 0.02, 0.1, "work emails at one employer differ"),
         Level("differs", "ELSE", 0.37, 0.9, "email differs"),
-    ), kin=(-1, 2), also_reads=("work_domains",)),
+    ), kin=(-1, 2), also_reads=("work_domains", "other_domains"),
+        # One person's work and personal addresses are bound to differ.
+        silent_when="(work_domains_l IS NULL AND other_domains_r IS NULL) OR (work_domains_r IS NULL AND other_domains_l IS NULL)"),
     Signal("phone", "Phone", "phones", (
         Level("same", both("shares", "phones"), 0.8, 0.00001, "phone matches", AGREES, credit=1),
         Level("typo", f"{both('any_digit_off', 'phones')} OR {both('any_ends_alike', 'phones')}",

@@ -7,24 +7,27 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
 from splink import DuckDBAPI, Linker
 
 from idres import sql
 from idres.matching.levels import Signal
 from idres.matching.model import Model
+from idres.sql import Ints
 
 _ITERATIONS = 4
 
 
 def estimate_m(
-    con: sql.Connection, model: Model, signals: Sequence[Signal]
-) -> dict[str, list[float]]:
-    """Run expectation maximisation over `training`: a row a pair, with each signal's level."""
+    con: sql.Connection, model: Model, signals: Sequence[Signal], levels: Mapping[str, NDArray[Any]]
+) -> list[list[float]]:
+    """Run expectation maximisation over pairs, given by each signal's level. Returns each one's m."""
     # Splink trains on records, so each pair becomes two that only block with each other.
-    con.execute(
-        """CREATE OR REPLACE TABLE training_sides AS
-           SELECT 2 * pair + side AS id, * FROM training, range(2) sides(side)"""
-    )
+    sides = {signal.column: np.repeat(levels[signal.column], 2) for signal in signals}
+    numbers = np.arange(2 * len(levels[signals[0].column]))
+    con.register("training", pa.table({"id": numbers, "pair": numbers // 2} | sides))
     comparisons = [
         _comparison(
             signal,
@@ -35,43 +38,53 @@ def estimate_m(
         )
         for signal in signals
     ]
-    linker = _linker(con, "training_sides", comparisons, prior=0.8)
+    linker = _linker(con, "training", comparisons, prior=0.8)
     linker.training.estimate_parameters_using_expectation_maximisation(
         "l.pair = r.pair", estimate_without_term_frequencies=True
     )
     trained = linker.misc.save_model_to_json()["comparisons"]
-    linker.table_management.delete_tables_created_by_splink_from_db()
-    return {
-        signal.name: [level.get("m_probability", 0.0) for level in found["comparison_levels"][1:]]
-        for signal, found in zip(signals, trained, strict=True)
-    }
+    linker.table_management.delete_tables_created_by_splink_from_db()  # type: ignore[no-untyped-call]
+    return [
+        [level.get("m_probability", 0.0) for level in found["comparison_levels"][1:]]
+        for found in trained
+    ]
 
 
 class Scorer:
-    """Weighs pairs of rows of the table `profiles`, whose contents may change between calls."""
+    """Compares and weighs pairs of profiles."""
 
     def __init__(self, con: sql.Connection, model: Model, signals: Sequence[Signal]) -> None:
         self._con = con
         self._api = DuckDBAPI(con)
-        comparisons = [
+        self._linker: Linker | None = None
+        self._levels = ", ".join(f"{s.column}::TINYINT AS {s.column}" for s in signals)
+        self._comparisons = [
             _comparison(signal, model, signal.null_sql, [level.sql for level in signal.levels])
             for signal in signals
         ]
-        self._linker = _linker(con, "profiles", comparisons, prior=0.5, api=self._api)
 
-    def compare(self, pairs: str, lowest_weight: float | None, select: str) -> None:
-        """Run `select`, a statement that reads {scored}: the pairs with their levels and weight."""
-        self._con.execute(
-            f"""CREATE OR REPLACE TABLE blocked AS
-                SELECT '0' AS match_key, a AS join_key_l, b AS join_key_r FROM {pairs}"""
-        )
-        tables = self._linker.table_management
-        tables.register_blocked_pairs_for_predict(self._api.register("blocked"))
-        scored = self._linker.inference.predict(
-            threshold_match_weight=lowest_weight, warning_mode="never"
-        )
-        self._con.execute(select.replace("{scored}", scored.physical_name))
-        tables.invalidate_cache()
+    def compare(
+        self, profiles: pa.Table, a: Ints, b: Ints, lowest_weight: float | None
+    ) -> pa.Table:
+        """The pairs that reach `lowest_weight`, with each signal's level."""
+        blocked = {"match_key": np.zeros(len(a), np.int8), "join_key_l": a, "join_key_r": b}
+        with sql.registered(self._con, profiles=profiles, blocked=blocked):
+            # At a prior of one half, Splink's match weight is the plain log2 likelihood ratio.
+            linker = self._linker = self._linker or _linker(
+                self._con, "profiles", self._comparisons, 0.5, self._api
+            )
+            linker.table_management.register_blocked_pairs_for_predict(
+                self._api.register("blocked")
+            )
+            scored = linker.inference.predict(
+                threshold_match_weight=lowest_weight, warning_mode="never"
+            )
+            found = sql.arrow(
+                self._con,
+                f"SELECT id_l AS a, id_r AS b, {self._levels} FROM {scored.physical_name}",
+            )
+            linker.table_management.invalidate_cache()  # type: ignore[no-untyped-call]
+        return found
 
 
 def _comparison(
@@ -103,7 +116,6 @@ def _linker(
     settings = {
         "link_type": "dedupe_only",
         "unique_id_column_name": "id",
-        # At one half, Splink's match weight is the plain log2 likelihood ratio.
         "probability_two_random_records_match": prior,
         "comparisons": comparisons,
         "max_iterations": _ITERATIONS,

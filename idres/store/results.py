@@ -59,7 +59,7 @@ def as_job(records: pa.Table, recipe: Recipe, current: list[StoredFile]) -> Job:
     ]
     facts += [SourceFacts(None, fact.is_log) for fact in facts]
     records = records.drop_columns("source").append_column("source", pa.array(source))
-    return Job(records.append_column("n", records["record_id"]), facts, recipe.matching)
+    return Job(records, facts, recipe.matching)
 
 
 def commit(con: sql.Connection, run_id: int, files: list[StoredFile], found: Found) -> None:
@@ -75,10 +75,14 @@ def commit(con: sql.Connection, run_id: int, files: list[StoredFile], found: Fou
         con.execute("DELETE FROM links; DELETE FROM near_misses")
         questions.drop_unanswered(con)
     outcome = found.outcome
-    if outcome.links is not None:
-        numbers = pa.array(np.arange(outcome.links.num_rows) + first_link)
-        with sql.registered(con, new_links=outcome.links.append_column("link_id", numbers)):
-            con.execute(f"INSERT INTO links BY NAME SELECT *, {run_id} AS run_id FROM new_links")
+    for name, links in outcome.links:
+        numbers = pa.array(np.arange(links.num_rows) + first_link)
+        first_link += links.num_rows
+        with sql.registered(con, new_links=links.append_column("link_id", numbers)):
+            con.execute(
+                "INSERT INTO links BY NAME SELECT *, ? AS pass, ? AS run_id FROM new_links",
+                [name, run_id],
+            )
     people.derive(con, files[0].source, after_run=True)
     if outcome.nearest is not None:
         with sql.registered(con, nearest=outcome.nearest):

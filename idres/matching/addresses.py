@@ -1,0 +1,111 @@
+"""What an email address tells: a name (rnwosu@), an employer, a client."""
+
+import re
+from collections.abc import Container
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idres import sql
+from idres.matching.features import Feature
+from idres.paths import config
+from idres.sql import Ints
+
+_FEWEST_COLLEAGUES = 10
+
+
+def infer(features: dict[str, Feature], source: Ints, formal: dict[str, set[str]]) -> None:
+    emails = features["emails"]
+    parts = pc.split_pattern(emails.words, "@", max_splits=1)
+    domains = emails.mapped(pc.list_element(parts, 1))
+    _add_employers(features, domains, source)
+    if "clients" in features:
+        clients = features["clients"]
+        stems = pc.replace_substring_regex(domains.words, r"\..*|-", "")
+        named = domains.mapped(pc.if_else(pc.is_in(stems, clients.words), stems, None))
+        features["clients"] = clients.plus(named.only(clients.first[named.owner] < 0))
+    _add_names(features, pc.list_element(parts, 0), formal)
+
+
+def guess(mailbox: str, givens: Container[str], surnames: Container[str]) -> tuple[str, str]:
+    """The first name or initial, and the surname. Only names that the files hold are believed."""
+    pieces = re.findall(r"[a-z]+", mailbox)
+    text = "".join(pieces)
+    cuts = [len(pieces[0])] if len(pieces) > 1 else range(len(text) - 2, 0, -1)
+    splits = [(text[:cut], text[cut:]) for cut in cuts]
+    if len(pieces) > 1:
+        splits += [(pieces[0], pieces[-1]), (pieces[-1], "".join(pieces[:-1]))]
+    for given, surname in splits:
+        if given in givens and surname in surnames:
+            return given, surname
+    if text in givens:
+        return text, ""
+    if len(pieces) == 1 and len(text) > 3 and text[1:] in surnames:
+        return text[0], text[1:]
+    if len(pieces) > 1 and len(splits[0][1]) > 1:
+        given, surname = splits[0]
+        if given in givens or surname in surnames:
+            return given, surname
+    return "", ""
+
+
+def _add_employers(features: dict[str, Feature], domains: Feature, source: Ints) -> None:
+    """A domain that most of one source's addresses have is an employer's, unless it is public."""
+    work = np.zeros(len(domains.words), bool)
+    for number in np.flatnonzero(np.bincount(source)):
+        counts = np.bincount(domains.codes[source[domains.owner] == number], minlength=len(work))
+        work |= (counts >= _FEWEST_COLLEAGUES) & (counts > counts.sum() / 2)
+    for code in np.flatnonzero(work):
+        work[code] = (
+            domains.words[code].as_py().split(".")[0] not in config("values")["mail_providers"]
+        )
+    features["work_domains"] = domains.only(work[domains.codes])
+    features["other_domains"] = domains.only(~work[domains.codes])
+
+
+def _add_names(
+    features: dict[str, Feature], mailboxes: pa.Array, formal: dict[str, set[str]]
+) -> None:
+    """Add `mail_givens` and its like, for records whose address says what their name does not."""
+    emails, givens, surnames = features["emails"], features["givens"], features["surnames"]
+    given, surname = givens.first[emails.owner], surnames.first[emails.owner]
+    # An address that has the record's own surname in it tells nothing new.
+    ending = pc.utf8_rtrim(mailboxes, "0123456789").take(emails.codes)
+    own = surnames.words.take(pa.array(surname, mask=surname < 0))
+    tails = (pc.utf8_slice_codeunits(text, -3) for text in (ending, own))
+    usual = pc.equal(*tails).fill_null(False).to_numpy(zero_copy_only=False) & (given >= 0)
+    telling = Feature.from_values(emails.owner[~usual], ending.filter(~usual), emails.size)
+    if not len(telling.codes):
+        return
+    known = [
+        set(f.words.take(np.flatnonzero(np.bincount(f.codes))).to_pylist())
+        for f in (givens, surnames)
+    ]
+    known[0] |= formal.keys()
+    found = [guess(mailbox, *known) for mailbox in telling.words.to_pylist()]
+
+    def each(values: list[list[str]]) -> Feature:
+        lists = sql.text_lists(values).take(telling.codes)
+        owner = telling.owner[pc.list_parent_indices(lists).to_numpy()]
+        return Feature.from_values(owner, pc.list_flatten(lists), emails.size)
+
+    guessed = {
+        "mail_givens": each([[first] * (len(first) > 1) for first, _ in found]),
+        "mail_formals": each([sorted(formal.get(first, ())) for first, _ in found]),
+        "mail_initials": each([list(first[:1]) for first, _ in found]),
+        "mail_surnames": each([[last] * bool(last) for _, last in found]),
+    }
+    names = {name: f for name, f in features.items() if f.words is givens.words} | guessed
+    features |= zip(names, Feature.together(list(names.values())), strict=True)
+    given, mail_given = features["givens"].first, features["mail_givens"].first
+    # An address with her first name and another surname shows what she was called before.
+    former = features["mail_surnames"]
+    hers = (mail_given == given) & (given >= 0) & (former.first != features["surnames"].first)
+    hers &= features["surnames"].first >= 0
+    features["surname_parts"] = features["surname_parts"].plus(former.only(hers[former.owner]))
+    for name in guessed:
+        lacks = (
+            features["givens" if name == "mail_formals" else name.removeprefix("mail_")].first < 0
+        )
+        features[name] = features[name].only(lacks[features[name].owner])
