@@ -29,7 +29,7 @@ class Progress:
         self.cancelled = False
         self._on_stage = on_stage
         self._starts: list[tuple[str, float]] = []
-        self._connection: Connection | None = None
+        self._connections: list[Connection] = []
 
     def stage(self, name: str) -> None:
         self.check()
@@ -39,14 +39,14 @@ class Progress:
             self._on_stage(self.label, self.fraction)
 
     def watch(self, connection: Connection) -> None:
-        """Name the connection whose query a cancel should interrupt."""
-        self._connection = connection
+        """Name a connection whose query a cancel should interrupt."""
+        self._connections.append(connection)
 
     def cancel(self) -> None:
         self.cancelled = True
-        if self._connection is not None:
-            with suppress(duckdb.ConnectionException):  # the work on it has just ended
-                self._connection.interrupt()
+        for connection in self._connections:
+            with suppress(duckdb.ConnectionException):  # the work on it has ended
+                connection.interrupt()
 
     def check(self) -> None:
         if self.cancelled:

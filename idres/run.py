@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 
 import duckdb
 import numpy as np
@@ -14,7 +15,9 @@ from idres.matching.engine import Job, Outcome, match
 from idres.matching.model import Model
 from idres.merging import views
 from idres.normalise.nicknames import formal_names
-from idres.normalise.records import build_records
+from idres.normalise.records import Records, build_records
+from idres.parallel import each, in_background
+from idres.normalise import likeness
 from idres.progress import Progress
 from idres.recipe import Recipe
 from idres.reports import warnings
@@ -65,6 +68,7 @@ def _match_and_commit(
     with database.reading() as con, sql.connect(None, database.spill_folder("run")) as scratch:
         progress.watch(scratch)
         progress.stage("records")
+        in_background(import_module, "idres.matching.splink_model")
         last = runs.last_good(con)
         recomputed = last is None or not recipe.matches_like(last.recipe)
         rebuilt = [f for f in current if recomputed or not last or f.file_id not in last.file_ids]
@@ -100,14 +104,23 @@ def _trace(
 ) -> tuple[dict[str, lineage.Lineage], list[str]]:
     """Build the records of new files. Ids are given in an order that the files' order cannot move."""
     formal = formal_names(recipe.matching.nicknames)
+    rebuilt = sorted(rebuilt, key=lambda file: (file.source != recipe.anchor, file.source))
+    likeness.install(scratch)
+
+    def build(loaded: tuple[StoredFile, pa.Table]) -> Records:
+        file, cells = loaded
+        progress.check()
+        with scratch.cursor() as own:
+            progress.watch(own)
+            return build_records(
+                own, cells, file.layout, recipe.source(file.source), recipe.matching.rules, formal
+            )
+
     next_id = sql.scalar(con, "SELECT count(*) FROM records")
     lineages, notes = {}, []
-    for file in sorted(rebuilt, key=lambda file: (file.source != recipe.anchor, file.source)):
-        progress.check()
-        cells = files.load(con, file).data
-        built = build_records(
-            scratch, cells, file.layout, recipe.source(file.source), recipe.matching.rules, formal
-        )
+    for file, built in zip(
+        rebuilt, each(build, [(f, files.load(con, f).data) for f in rebuilt]), strict=True
+    ):
         size = built.records.num_rows
         labelled = built.records.append_column("source", pa.repeat(file.source, size))
         labelled = labelled.append_column("file_id", pa.repeat(file.file_id, size))

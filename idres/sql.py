@@ -44,6 +44,16 @@ def identifier(name: str) -> str:
     return '"' + name.replace("\0", "").replace('"', '""') + '"'
 
 
+def let(name: str, value: str, body: str) -> str:
+    """SQL's nearest thing to a local variable: `value` is written and computed once."""
+    return f"list_transform([{value}], lambda {name}: {body})[1]"
+
+
+def filled(text: str) -> str:
+    """NULL for empty text. `nullif` would write and plan its argument twice."""
+    return f"list_filter([{text}], lambda t: t <> '')[1]"
+
+
 def rows(con: Connection, query: str, *params: object) -> list[tuple[Any, ...]]:
     return con.execute(query, params).fetchall()
 
@@ -65,6 +75,17 @@ def arrow(con: Connection, query: str, *params: object) -> pa.Table:
 def arrays(con: Connection, query: str, *params: object) -> list[NDArray[Any]]:
     """One array a column. The columns must hold no NULL."""
     return [column.to_numpy() for column in arrow(con, query, *params).columns]
+
+
+def computed(con: Connection, table: pa.Table, columns: str, *, after: str = "") -> pa.Table:
+    """`columns` for each row of a table, in its order. They may read the columns of `after`."""
+    numbered = table.append_column("place", pa.array(np.arange(table.num_rows)))
+    with registered(con, numbered=numbered):
+        found = arrow(con, f"SELECT place, {columns} FROM (SELECT *, {after or '0'} FROM numbered)")
+    place = found.column(0).to_numpy()
+    found = found.remove_column(0)
+    # DuckDB turns a long IN list into a join, which does not keep the order.
+    return found if (np.diff(place) > 0).all() else found.take(np.argsort(place))
 
 
 def text_lists(values: Sequence[Sequence[str]]) -> pa.Array:

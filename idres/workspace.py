@@ -12,6 +12,7 @@ from idres.intake.columns import Described, check_identifiable, describe
 from idres.intake.uploads import Upload
 from idres.merging import views
 from idres.merging.values import picked_keys
+from idres.parallel import each
 from idres.progress import Progress
 from idres.recipe import Recipe, Source, default_recipe
 from idres.roles import Role
@@ -90,14 +91,17 @@ class Workspace:
 
         key = (self.read(schema.get, "hash_key") if self.exists else None) or secrets.token_hex(32)
         recipe, held = planned(self.recipe()), {file.source: file for file in self.files()}
-        read: list[tuple[str, str, Described]] = []
-        for upload in uploads:
+
+        def read_if_new(upload: Upload) -> tuple[str, str, Described] | None:
             source = upload.applied_to(recipe)
-            digest = upload.digest(source)
-            if not _is_held(held.get(source.name), digest, source):
-                described = describe(upload.table(source.reading), source, bytes.fromhex(key))
-                check_identifiable(described)
-                read.append((source.name, digest, described))
+            digest = upload.digest(source, bytes.fromhex(key))
+            if _is_held(held.get(source.name), digest, source):
+                return None
+            described = describe(upload.table(source.reading), source, bytes.fromhex(key))
+            check_identifiable(described)
+            return source.name, digest, described
+
+        read = [found for found in each(read_if_new, uploads) if found]
         with self._database.writing(create=True) as con:
             if (schema.get(con, "hash_key") or key) != key:
                 raise IdresError("This workspace was just created elsewhere. Add the files again.")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from idres.errors import IdresError
 from idres.export.results import Writer
+from idres.parallel import each
 
 
 def check_folder(folder: Path) -> None:
@@ -24,12 +25,13 @@ def to_folder(writers: Mapping[str, Writer], folder: Path, inputs: Iterable[Path
     for given in inputs:
         if any((folder / name).exists() and (folder / name).samefile(given) for name in writers):
             raise IdresError(f"The output would replace the input {given}. Choose another folder.")
-    for name, write in writers.items():
+
+    def deliver(name: str) -> None:
         partial = folder / f".{name}.part"
         try:
             folder.mkdir(parents=True, exist_ok=True)
             with partial.open("wb") as out:
-                write(out)
+                writers[name](out)
             partial.replace(folder / name)
         except OSError as error:
             raise IdresError(
@@ -39,6 +41,8 @@ def to_folder(writers: Mapping[str, Writer], folder: Path, inputs: Iterable[Path
         finally:
             with suppress(OSError):
                 partial.unlink()
+
+    each(deliver, writers)
 
 
 def to_bytes(write: Writer) -> bytes:

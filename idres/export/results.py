@@ -60,7 +60,11 @@ def writers(
     """Each output file's name, and the function that writes it."""
 
     def csv_of(query: str) -> Writer:
-        return lambda out: write_csv(con.sql(query).to_arrow_reader(200_000), out)
+        def write(out: IO[bytes]) -> None:
+            with con.cursor() as own:  # so that several can be written at once
+                write_csv(own.sql(query).to_arrow_reader(200_000), out)
+
+        return write
 
     outputs = tables(con, selection)
     found = {f"{output.stem}.csv": csv_of(output.query) for output in outputs}

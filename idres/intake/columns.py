@@ -165,7 +165,14 @@ def _with_date_orders(con: sql.Connection, columns: list[Column], source: Source
             return replace(column, day_first=bool(dotted) or usual == {True})
         return replace(column, order_unsure=open_to_both > 0)
 
-    return [settled(column) if column.is_date else column for column in columns]
+    def with_shapes(column: Column) -> Column:
+        usual = dates.usual(column.cell, column.day_first)
+        return replace(
+            column,
+            usual_dates=sql.scalar(con, f"SELECT count({usual}) = count({column.cell}) FROM cells"),
+        )
+
+    return [with_shapes(settled(column)) if column.is_date else column for column in columns]
 
 
 def _order_counts(con: sql.Connection, column: Column) -> tuple[int, ...]:

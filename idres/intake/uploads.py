@@ -50,12 +50,12 @@ class Upload:
             return read_table(self.file_name, self.content, reading)
         return from_frame(self.file_name, self.content)
 
-    def digest(self, source: Source) -> str:
-        """Equal only if reading it again would give the same table."""
+    def digest(self, source: Source, key: bytes) -> str:
+        """Equal only if reading it again would give the same table. Keyed, as ids may be in it."""
         if not isinstance(self.content, bytes):
             return secrets.token_hex(32)
         how = repr((self.file_name, source.reading)).encode()
-        return hashlib.sha256(how + hashlib.sha256(self.content).digest()).hexdigest()
+        return hashlib.sha256(key + how + hashlib.sha256(self.content).digest()).hexdigest()
 
 
 def source_name(file_name: str) -> str:

@@ -102,10 +102,8 @@ def explain(con: sql.Connection, job: Job, a: int, b: int) -> list[dict[str, Any
         return []
     columns = [*columns_read_by(signals), *shares_read_by(signals)]
     told = explanation(signals, job.model or Model(), job.settings)
-    with sql.registered(
-        con, pair=people.side_by_side(np.array([a]), np.array([b]), columns, alone=True)
-    ):
-        return sql.scalar(con, f"SELECT {told} FROM (SELECT *, {levels(signals)} FROM pair)") or []
+    pair = people.side_by_side(np.array([a]), np.array([b]), columns, alone=True)
+    return list(sql.computed(con, pair, told, after=levels(signals)).column(0)[0].as_py())
 
 
 def _population(con: sql.Connection, job: Job) -> Population:

@@ -175,8 +175,7 @@ def _compare(
     agree = " OR ".join(s.when(Says.AGREES) for s in signals if s.name in ("given", "initial"))
     surname = "gamma_surname = 0" if BY_NAME["surname"] in signals else "false"
     pairs = people.side_by_side(a, b, columns_read_by(signals), guess_names=False)
-    with sql.registered(con, pairs=pairs):
-        return sql.arrays(
-            con,
-            f"SELECT {doubt}, {agree or 'false'}, {surname} FROM (SELECT {levels(signals)} FROM pairs)",
-        )
+    found = sql.computed(
+        con, pairs, f"{doubt}, {agree or 'false'}, {surname}", after=levels(signals)
+    )
+    return [column.to_numpy() for column in found.columns]

@@ -38,9 +38,8 @@ class Judged:
     unscored: tuple[Ints, Ints]  # rival candidates who have yet to be compared with each other
 
 
-def scores_query(signals: Sequence[Signal], model: Model, settings: Matching) -> str:
-    """SQL for what `judge` reads, from `levels`: each pair's levels and shares."""
-    weights = ", ".join(f"{model.weight(s)} AS weight_{s.name}" for s in signals)
+def score_columns(signals: Sequence[Signal], model: Model, settings: Matching) -> str:
+    """SQL for what `judge` reads, from each signal's level and `weight_<name>`."""
     identified = [s.when(Says.AGREES, Says.PERSONAL) for s in signals if s.name in _IDENTIFIERS]
     if BY_NAME["surname"] in signals:
         # A place is shared by many, so it tells only beside a surname that is spelled the same.
@@ -49,14 +48,13 @@ def scores_query(signals: Sequence[Signal], model: Model, settings: Matching) ->
             f"({same_surname} AND {s.when(Says.AGREES)})" for s in signals if s.part == "place"
         ]
     points = scorecard(signals, settings) if settings.method == Method.SCORECARD else "0"
-    return f"""SELECT ({" + ".join(f"weight_{s.name}" for s in signals)})::DOUBLE AS weight,
+    return f"""({" + ".join(f"weight_{s.name}" for s in signals)})::DOUBLE AS weight,
                       ({" + ".join(kin_weight(s, signals) for s in signals)})::DOUBLE AS kin,
                       ({" + ".join(f"least(weight_{s.name}, 0)" for s in signals)})::DOUBLE AS against,
                       {points} AS points,
                       {" OR ".join(map(model.contradicts, signals))} AS contradicted,
                       {" OR ".join(s.when(Says.PERSONAL) for s in signals)} AS personal,
-                      {" OR ".join(identified) or "false"} AS identified
-               FROM (SELECT *, {weights} FROM levels)"""
+                      {" OR ".join(identified) or "false"} AS identified"""
 
 
 def judge(people: Population, scores: pa.Table, settings: Matching, open_sources: int) -> Judged:

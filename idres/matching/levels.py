@@ -82,8 +82,8 @@ class Signal:
         return f"CASE WHEN {self.null_sql} THEN -1 {whens} ELSE 0 END"
 
     def when(self, *says: Says) -> str:
-        numbers = [str(number) for number, level in self.numbered() if level.says in says]
-        return f"{self.column} IN ({', '.join(numbers)})" if numbers else "false"
+        bits = sum(2 << number for number, level in self.numbered() if level.says in says)
+        return f"(({bits} >> ({self.column} + 1)) & 1 = 1)" if bits else "false"
 
     def pick(self, values: list[str], silent: str = "0") -> str:
         """SQL for the value, one for each level, that goes with the level in `column`."""

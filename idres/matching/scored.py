@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from idres import sql
 from idres.graph import distinct
 from idres.matching import linking
-from idres.matching.judging import Judged, joinable, judge, scores_query
+from idres.matching.judging import Judged, joinable, judge, score_columns
 from idres.matching.model import Model, explanation
 from idres.matching.population import Population, columns_read_by, shares_read_by
 from idres.parallel import in_background
@@ -40,7 +40,8 @@ class ScoredPass:
         self._columns, self._shares = columns_read_by(signals), shares_read_by(signals)
         self._levels = [signal.column for signal in signals]
         self._scorer = Scorer(con, model, signals)
-        self._weighing = scores_query(signals, model, settings)
+        self._weighing = ", ".join(f"{model.weight(s)} AS weight_{s.name}" for s in signals)
+        self._summing = score_columns(signals, model, settings)
         self._telling = explanation(signals, model, settings)
         self._scores = pa.table({})
         self.links: list[Future[pa.Table]] = []
@@ -102,8 +103,8 @@ class ScoredPass:
         shares = self._people.side_by_side(
             levels["a"].to_numpy(), levels["b"].to_numpy(), self._shares
         )
-        with sql.registered(self._con, levels=_beside(levels, shares.drop_columns(["a", "b"]))):
-            return _beside(levels, sql.arrow(self._con, self._weighing))
+        both = _beside(levels, shares.drop_columns(["a", "b"]))
+        return _beside(levels, sql.computed(self._con, both, self._summing, after=self._weighing))
 
     def _link(self, judged: Judged, chosen: Ints) -> tuple[Ints, Ints, NDArray[np.bool_]]:
         """Join the chosen pairs. Returns the pairs to score next, and which scores no longer hold."""
@@ -124,8 +125,8 @@ class ScoredPass:
         return _beside(sides.drop_columns(["a", "b"]), self._scores.select(self._levels).take(rows))
 
     def _explained(self, sides: pa.Table, a: Ints, b: Ints, confidence: Floats) -> pa.Table:
-        with self._con.cursor() as con, sql.registered(con, sides=sides):
-            signals = sql.arrow(con, f"SELECT {self._telling} AS signals FROM sides")
+        with self._con.cursor() as con:
+            signals = sql.computed(con, sides, f"{self._telling} AS signals")
         return _beside(pa.table({"a": a, "b": b, "confidence": confidence}), signals)
 
 

@@ -47,14 +47,9 @@ def train(con: sql.Connection, people: Population) -> Model:
     }
     rule = np.concatenate([np.full(len(a), number) for number, (a, _) in drawn.items()])
     a, b = (np.concatenate(side) for side in zip(*drawn.values(), strict=True))
-    with sql.registered(con, pairs=people.side_by_side(a, b, columns_read_by(signals), alone=True)):
-        found = dict(
-            zip(
-                (s.column for s in signals),
-                sql.arrays(con, f"SELECT {levels(signals)} FROM pairs"),
-                strict=True,
-            )
-        )
+    pairs = people.side_by_side(a, b, columns_read_by(signals), alone=True)
+    compared = sql.computed(con, pairs, levels(signals))
+    found = {signal.column: compared[signal.column].to_numpy() for signal in signals}
     # In a small file, two rows picked at random are often one person.
     namesakes = np.logical_and.reduce(
         [found.get(f"gamma_{name}", 0 * rule) > 0 for name in ("surname", "given")]

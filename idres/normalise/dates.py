@@ -1,6 +1,7 @@
 """Dates as systems and spreadsheets write them."""
 
 from idres.paths import config
+from idres.sql import let
 
 # Day and month in either order, then a year: the only shape whose meaning depends on its column.
 NUMERIC = r"^(\d{1,2})([-/. ]) ?(\d{1,2})[-/. ] ?(\d{4}|\d{2})\b"
@@ -27,12 +28,15 @@ _MONTHS = (
 
 def date(cell: str, *, day_first: bool, birth: bool = False) -> str:
     """A DATE. A two-digit year is never in the future for a birth, and at most 20 years ahead."""
+    any_shape = _with_century(_any_shape(cell, day_first), birth)
+    return f"coalesce({usual(cell, day_first)}, CASE WHEN {cell} IS NOT NULL THEN {any_shape} END)"
+
+
+def usual(cell: str, day_first: bool) -> str:
+    """The shapes that nearly all files have, which are far quicker to read."""
     order = "%d{0}%m{0}%Y" if day_first else "%m{0}%d{0}%Y"
-    common = f"['%Y-%m-%d', '{order.format('/')}', '{order.format('.')}']"
-    return (
-        f"coalesce(CASE WHEN length({cell}) = 10 THEN try_strptime({cell}, {common})::DATE END, "
-        f"CASE WHEN {cell} IS NOT NULL THEN {_with_century(_any_shape(cell, day_first), birth)} END)"
-    )
+    shapes = f"['%Y-%m-%d', '{order.format('/')}', '{order.format('.')}']"
+    return f"CASE WHEN length({cell}) = 10 THEN try_strptime({cell}, {shapes})::DATE END"
 
 
 def from_parts(year: str, month: str, day: str, *, birth: bool) -> str:
@@ -47,8 +51,12 @@ def from_parts(year: str, month: str, day: str, *, birth: bool) -> str:
 
 def evidence(parsed: str) -> str:
     """The date as ISO text, unless it is one that systems use for 'unknown'."""
-    filler = "|".join(config("values")["placeholder_dates"])
-    return rf"nullif(regexp_replace(({parsed})::VARCHAR, '^({filler}|[03-9].*|2[1-9].*)$', ''), '')"
+    filler = ", ".join(f"DATE '{day}'" for day in config("values")["placeholder_dates"])
+    return let(
+        "d",
+        parsed,
+        f"CASE WHEN year(d) BETWEEN 1000 AND 2098 AND d NOT IN ({filler}) THEN d::VARCHAR END",
+    )
 
 
 def _month(cell: str) -> str:
@@ -56,7 +64,7 @@ def _month(cell: str) -> str:
         rf"WHEN regexp_matches(word, '(^|[^a-z])({names})') THEN {number}"
         for number, names in enumerate(_MONTHS, 1)
     )
-    return _let("word", f"strip_accents(lower({cell}))", f"CASE {cases} END")
+    return let("word", f"strip_accents(lower({cell}))", f"CASE {cases} END")
 
 
 def _any_shape(cell: str, day_first: bool) -> str:
@@ -70,7 +78,7 @@ def _any_shape(cell: str, day_first: bool) -> str:
         f"{numbers}[CASE WHEN {year_first} THEN 1 ELSE 2 END]"
     )
     compact = ["%Y%m%d", *(order.replace("-", "") for order in orders)]
-    return _let(
+    return let(
         "t",
         timeless,
         rf"""CASE
@@ -86,14 +94,9 @@ def _any_shape(cell: str, day_first: bool) -> str:
 
 def _with_century(parsed: str, birth: bool) -> str:
     latest = "current_date" if birth else "current_date + INTERVAL 20 YEAR"
-    return _let(
+    return let(
         "d",
         parsed,
         f"CASE WHEN year(d) >= 100 THEN d WHEN d + INTERVAL 2000 YEAR > {latest} "
         "THEN (d + INTERVAL 1900 YEAR)::DATE ELSE (d + INTERVAL 2000 YEAR)::DATE END",
     )
-
-
-def _let(name: str, value: str, body: str) -> str:
-    """SQL's nearest thing to a local variable: `value` is written and computed once."""
-    return f"list_transform([{value}], lambda {name}: {body})[1]"

@@ -1,9 +1,10 @@
 """Email addresses."""
 
 from idres.paths import config
-from idres.sql import literal
+from idres.sql import let, literal
 
 PATTERN = r"[^\s<>,;:()\"]+@[^\s<>,;()\"]+\.[^\s<>,;()\".]+"
+_PLAIN = r"[a-z0-9._-]+@[a-z0-9.-]+\.[a-z]+"
 
 
 def addresses(cell: str) -> str:
@@ -13,10 +14,10 @@ def addresses(cell: str) -> str:
 
 def personal(cell: str) -> str:
     """The addresses that can belong to one person, without their '+tag'."""
-    denied = ", ".join(map(literal, config("values")["role_addresses"]))
-    untagged = rf"regexp_replace({cell}, '\+[^@\s]*@', '@')"
+    denied = "|".join("[._-]?".join(name) for name in config("values")["role_addresses"])
+    untagged = r"regexp_replace(e, '\+[^@\s]*@', '@', 'g')"
+    found = f"CASE WHEN regexp_full_match(e, '{_PLAIN}') THEN [e] ELSE {addresses(untagged)} END"
     return (
-        f"list_filter({addresses(untagged)}, lambda address: "
-        f"replace(replace(replace(split_part(address, '@', 1), '.', ''), '-', ''), '_', '') "
-        f"NOT IN ({denied}))"
+        f"list_filter({let('e', f'lower({cell})', found)}, "
+        f"lambda address: NOT regexp_matches(address, {literal(f'^({denied})@')}))"
     )

@@ -16,6 +16,7 @@ class Column:
     hashed: bool = False
     is_date: bool = False
     day_first: bool = False
+    usual_dates: bool = False  # every value has one of the shapes that are quick to read
     order_unsure: bool = False
     is_amount: bool = False
     decimal_comma: bool = False
@@ -28,6 +29,8 @@ class Column:
         return f"c{self.index}"
 
     def date(self) -> str:
+        if self.usual_dates:
+            return dates.usual(self.cell, self.day_first)
         return dates.date(self.cell, day_first=self.day_first, birth=self.role == Role.DOB)
 
     def number(self) -> str:

@@ -1,6 +1,6 @@
 """SQL macros that say how alike two lists of normalised values are."""
 
-from idres.sql import Connection, scalar
+from idres.sql import Connection
 
 
 def _any_pair(condition: str) -> str:
@@ -51,10 +51,7 @@ _PAIRS = {
 
 def install(con: Connection) -> None:
     """Define the list helpers, and `any_<name>(a, b)` for each test. NULL lists give false."""
-    if scalar(con, "SELECT count(*) FROM duckdb_views() WHERE view_name = 'likeness'"):
-        return
-    macros = ["CREATE VIEW likeness AS SELECT 1"]
-    macros += [f"CREATE OR REPLACE MACRO {helper}" for helper in _LISTS]
+    macros = [f"CREATE OR REPLACE MACRO {helper}" for helper in _LISTS]
     for name, condition in _PAIRS.items():
         macros += [
             f"CREATE OR REPLACE MACRO is_{name}(x, y) AS {condition}",

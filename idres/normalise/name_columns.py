@@ -94,8 +94,9 @@ def _any(flags: Sequence[str]) -> str:
 
 
 def _display(parts: Sequence[tuple[str, str]]) -> str:
+    plain = r"CASE WHEN contains(n, '(') THEN trim(regexp_replace(n, ' ?\([^)]*\)', '', 'g')) ELSE n END"
     bare = (
-        rf"nullif(trim(regexp_replace(concat_ws(' ', {given}, {family}), ' ?\([^)]*\)', '', 'g')), '')"
+        sql.filled(sql.let("n", f"concat_ws(' ', {given}, {family})", plain))
         for given, family in parts
     )
     return f"coalesce({', '.join(bare)})"

@@ -55,7 +55,7 @@ def build_records(
     rules: Sequence[Rule],
     formal_names: Mapping[str, set[str]],
 ) -> Records:
-    likeness.install(con)
+    """`con` is a cursor of its own, with `likeness` installed: this leaves temporary tables in it."""
     rule_columns = {rule.name: columns_for(rule, source, layout) for rule in rules}
     with sql.registered(con, cells=cells):
         _variants(con, layout, [c for columns in rule_columns.values() for c in columns])
@@ -81,8 +81,6 @@ def build_records(
         SELECT key, min(external_id), min(who), list_sort(flatten(list(rows))), max(display_name),
                bool_or(usual_name), bool_and(is_company), {merged} FROM several GROUP BY key""",
     )
-    for (table,) in sql.rows(con, "SELECT table_name FROM duckdb_tables() WHERE temporary"):
-        con.execute(f"DROP TABLE {table}")
     return Records(records, shared_ids)
 
 

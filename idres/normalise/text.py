@@ -6,7 +6,7 @@ import unicodedata
 from anyascii import anyascii
 
 from idres.paths import config
-from idres.sql import literal
+from idres.sql import filled, literal
 
 _STREET_WORDS = {
     "street": "st",
@@ -50,7 +50,7 @@ def unaccented(cell: str) -> str:
 
 
 def letters(expression: str) -> str:
-    return rf"nullif(regexp_replace({expression}, '[^\p{{L}}\p{{M}}\p{{N}}]+', '', 'g'), '')"
+    return filled(rf"regexp_replace({expression}, '[^\p{{L}}\p{{M}}\p{{N}}]+', '', 'g')")
 
 
 def key(cell: str) -> str:
@@ -66,8 +66,10 @@ def street(cell: str) -> str:
 
 def postcode(cell: str) -> str:
     """Without a ZIP+4 tail, and without the leading zeros that Excel drops."""
-    short = rf"regexp_replace({real(cell)}, '^(\d{{3,5}})(\.0|[- ]\d{{4}})$|^(\d{{4,5}})\d{{4}}$', '\1\3')"
-    return f"nullif(ltrim({letters(f'lower({short})')}, '0'), '')"
+    tail = r"^(\d{3,5})(\.0|[- ]\d{4})$|^(\d{4,5})\d{4}$"
+    short = letters(rf"lower(regexp_replace({real(cell)}, '{tail}', '\1\3'))")
+    plain = f"length({cell}) <= 5 AND regexp_full_match({cell}, '[0-9]+')"
+    return filled(f"ltrim(CASE WHEN {plain} THEN {cell} ELSE {short} END, '0')")
 
 
 def gender(cell: str) -> str:
@@ -88,4 +90,4 @@ def name_words(cell: str) -> str:
     bare = rf"regexp_replace({unaccented(cell)}, '\([^)]*\)|[''’]', '', 'g')"
     folded = rf"regexp_replace({bare}, '([aou])e', '\1', 'g')"
     found = rf"regexp_extract_all({folded}, '[\p{{L}}\p{{M}}]{{2,}}|\p{{Han}}')"
-    return f"nullif(array_to_string(list_sort({found}), ' '), '')"
+    return f"list_reduce(list_filter([list_sort({found})], lambda w: len(w) > 0)[1], lambda x, y: x || ' ' || y)"
