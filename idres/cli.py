@@ -112,6 +112,8 @@ def _resolve(arguments: argparse.Namespace) -> None:
             jobs.export, arguments.out, jobs.paths_of(tables), excel=arguments.excel
         )
     _warn(found.warnings)
+    for note in found.skipped:
+        print(note)
     for tie in found.tie_outs:
         parts = (
             f"{amount.normalize():,f}"

@@ -11,6 +11,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 import tomli_w
 
 from idres.errors import IdresError
+from idres.normalise.text import compact
 from idres.paths import config
 from idres.roles import Role
 
@@ -88,7 +89,11 @@ class Source:
             raise IdresError(f"A source cannot be called {self.name!r}. Use a name with no colon.")
 
     def column(self, name: str) -> ColumnSettings:
-        return self.columns.get(name, ColumnSettings())
+        """A header that differs only in case, spacing or punctuation is the same column."""
+        if name in self.columns:
+            return self.columns[name]
+        alike = (found for known, found in self.columns.items() if compact(known) == compact(name))
+        return next(alike, ColumnSettings())
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from idres.errors import Cancelled, IdresError
 from idres.matching.engine import Job, Outcome, match
 from idres.matching.model import Model
 from idres.merging import views
+from idres.normalise import likeness
 from idres.normalise.nicknames import formal_names
 from idres.normalise.records import Records, build_records
 from idres.parallel import each, in_background
-from idres.normalise import likeness
 from idres.progress import Progress
 from idres.recipe import Recipe
 from idres.reports import warnings

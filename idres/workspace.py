@@ -16,7 +16,7 @@ from idres.parallel import each
 from idres.progress import Progress
 from idres.recipe import Recipe, Source, default_recipe
 from idres.roles import Role
-from idres.store import files, runs, schema
+from idres.store import files, results, runs, schema
 from idres.store.database import Database
 from idres.store.files import StoredFile
 
@@ -97,7 +97,8 @@ class Workspace:
             digest = upload.digest(source, bytes.fromhex(key))
             if _is_held(held.get(source.name), digest, source):
                 return None
-            described = describe(upload.table(source.reading), source, bytes.fromhex(key))
+            earlier = held[source.name].layout if source.name in held else None
+            described = describe(upload.table(source.reading), source, bytes.fromhex(key), earlier)
             check_identifiable(described)
             return source.name, digest, described
 
@@ -109,7 +110,7 @@ class Workspace:
             before = files.recipe(con)
             recipe = planned(before)
             for name, digest, described in read:
-                files.add(con, name, digest, described)
+                files.add(con, recipe.source(name), digest, described)
                 recipe = recipe.with_source(_with_roles(recipe.source(name), described))
             _save(con, before, recipe, just_read={name for name, *_ in read})
 
@@ -132,6 +133,8 @@ class Workspace:
             return "The files have changed"
         if last and not self.recipe().matches_like(last.recipe):
             return "The roles or matching settings have changed"
+        if last and len(self.read(results.released_since, last.last_decision)):
+            return "A decision has been undone"
         return None
 
     def delete(self) -> None:
@@ -150,13 +153,13 @@ def _is_held(file: StoredFile | None, digest: str, source: Source) -> bool:
 
 def _with_roles(source: Source, described: Described) -> Source:
     """Guessed roles are written down, so that next month's file is read as this one was."""
-    guessed = {
-        column.name: replace(
-            source.column(column.name), role=source.column(column.name).role or column.role
+    columns = {name: c for name, c in source.columns.items() if not described.layout.named(name)}
+    for column in described.layout.columns:
+        # A hashed column stays marked, even where it is someone else's id and so no evidence.
+        columns[column.name] = replace(
+            source.column(column.name), role=Role.GOV_ID if column.hashed else column.role
         )
-        for column in described.layout.columns
-    }
-    return replace(source, columns=source.columns | guessed)
+    return replace(source, columns=columns)
 
 
 def _save(con: sql.Connection, before: Recipe, recipe: Recipe, just_read: set[str]) -> None:
@@ -180,8 +183,7 @@ def _save(con: sql.Connection, before: Recipe, recipe: Recipe, just_read: set[st
             and not is_read
             and _reading_of(source, file) != _reading_of(before.source(file.source), file)
         ):
-            hashed = frozenset(column.name for column in file.layout.columns if column.hashed)
-            files.redescribe(con, file, describe(files.load(con, file), source, key, hashed))
+            files.redescribe(con, file, source, key)  # oldest first, as it may change earlier ones
     schema.put(con, "recipe", recipe.to_toml())
     views.refresh(con)
 

@@ -5,15 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from idres import sql
 from idres.errors import IdresError
 from idres.intake.guess import guess_roles, share
 from idres.intake.headers import role_of
+from idres.intake.protection import protect
 from idres.intake.table import Table
-from idres.normalise import dates, govids, ids, numbers
+from idres.normalise import dates, ids, numbers
 from idres.normalise.layout import Column, Layout
 from idres.normalise.text import words
 from idres.paths import config
@@ -24,6 +22,7 @@ _SAMPLE = 400
 _AMOUNT = r"[-+(]?\s?[$€£]?\s?-?\d[\d.,\s']*\s?[$€£]?[-)]?|\d+:\d\d(:\d\d)?"
 _WORK = {"work", "business", "biz", "office", "company", "corporate", "official", "principal"}
 _WORK |= {"dienstlich", "geschaftlich", "professionnel", "pro", "corporativo"}
+_DATE_WORDS = {"date", "dt", "datum", "fecha", "day", "on", "start", "end", "from", "to", "until"}
 _PERSONAL = {"personal", "home", "private", "privat", "personnel", "recovery"}
 
 
@@ -35,28 +34,46 @@ class Described:
     layout: Layout
 
 
-def describe(
-    table: Table, source: Source, key: bytes, hashed: frozenset[str] = frozenset()
+def describe(table: Table, source: Source, key: bytes, earlier: Layout | None = None) -> Described:
+    """Describe a new table under the analyst's settings. `earlier` is the source's last file."""
+    return _describe(table, source, key, earlier or Layout(()), frozenset())
+
+
+def describe_again(table: Table, source: Source, key: bytes, layout: Layout) -> Described:
+    """Describe a stored table, whose government ids are hashed already, under new settings."""
+    hashed = frozenset(column.name for column in layout.columns if column.hashed)
+    return _describe(table, source, key, Layout(()), hashed)
+
+
+def _describe(
+    table: Table, source: Source, key: bytes, earlier: Layout, hashed: frozenset[str]
 ) -> Described:
-    """Describe a table under the analyst's settings. `hashed` names columns already hashed."""
     with sql.connect() as con:
         con.register("cells", table.data)
         samples = _samples(con, table)
-        guessed = guess_roles(table.headers, samples)
-        columns = [
-            _column(name, index, source.column(name).role or role, sample, name in hashed, role)
-            for index, (name, role, sample) in enumerate(
-                zip(table.headers, guessed, samples, strict=True)
-            )
-        ]
+        columns = []
+        for index, guess in enumerate(guess_roles(table.headers, samples)):
+            name = table.headers[index]
+            role = _role(source.column(name).role, guess, earlier.named(name))
+            columns.append(_column(name, index, role, samples[index], name in hashed, guess))
         columns = _with_number_styles(columns, samples, table.reading.separator == ";")
         columns = _with_date_orders(con, columns, source)
         layout = _with_repeats(con, Layout(tuple(columns)), samples)
-    data = table.data
-    for column in layout.columns:
-        if column.hashed and column.name not in hashed:
-            data = data.set_column(column.index + 1, column.cell, hash_ids(data[column.cell], key))
-    return Described(replace(table, data=data), layout)
+    return Described(
+        protect(table, [c for c in layout.columns if c.name not in hashed], key), layout
+    )
+
+
+def _role(chosen: Role | None, guess: Role, before: Column | None) -> Role:
+    """The stored role, unless it was only last month's guess and this month's values say more."""
+    if before and before.hashed and chosen is None:
+        return Role.GOV_ID
+    only_guessed = (
+        before is not None and not before.hashed and chosen == before.role == before.guess
+    )
+    if chosen is None or (only_guessed and (guess == Role.GOV_ID or chosen == Role.OTHER)):
+        return guess
+    return chosen
 
 
 def check_identifiable(described: Described) -> None:
@@ -67,12 +84,6 @@ def check_identifiable(described: Described) -> None:
             f"({found[:200]}) is a name, email, phone or id. If the header row is missing, add "
             "one; otherwise rename a column (such as Name or Employee ID) or give it a role."
         )
-
-
-def hash_ids(cells: pa.ChunkedArray, key: bytes) -> pa.ChunkedArray:
-    distinct = pc.unique(cells).drop_null()
-    hashes = pa.array([govids.hashed(value, key) for value in distinct.to_pylist()], pa.string())
-    return hashes.take(pc.index_in(cells, distinct))
 
 
 def _samples(con: sql.Connection, table: Table) -> list[list[str]]:
@@ -100,10 +111,19 @@ def _column(
         name,
         index,
         role,
+        guess,
         hashed=hashed,
-        is_date=role in DATE_ROLES or (free and share(sample, dates.UNMISTAKABLE) > 0.8),
+        is_date=role in DATE_ROLES or (free and _holds_dates(name, sample)),
         is_amount=free and share(sample, _AMOUNT) > 0.8,
         kind=_kind(name, role, sample),
+    )
+
+
+def _holds_dates(header: str, sample: Sequence[str]) -> bool:
+    """10-20-30 may be a cost code, so short numbers are dates only under a header that says so."""
+    short = share(sample, r"\d{1,2}[-/.]\d{1,2}[-/.]\d\d") > 0.5
+    return share(sample, dates.UNMISTAKABLE) > 0.8 and not (
+        short and _DATE_WORDS.isdisjoint(words(header))
     )
 
 
@@ -220,7 +240,9 @@ def _with_repeats(con: sql.Connection, layout: Layout, samples: Sequence[Sequenc
     )[0]
     # A few people listed twice do not make a column one that needs reducing.
     columns = tuple(
-        replace(column, varies=(count or 0) > 0.02 * distinct)
+        replace(column, varies=True)
+        if (count or 0) > 0.02 * distinct
+        else replace(column, exceptions=count or 0)
         for column, count in zip(layout.columns, varying, strict=True)
     )
     dated = any(

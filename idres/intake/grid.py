@@ -23,6 +23,8 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1_000
 MAX_SHEET_CELLS = 100_000_000
 
+# In order of preference. More code pages would make ordinary Western files be misread.
+_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_A_TABLE = re.compile(r"\s*(%PDF|\{\\rtf|<[!?a-zA-Z]|[\[{]\s*[\[{\"])")
 _SAVE_AGAIN = "Save it as CSV or .xlsx and try again."
@@ -84,10 +86,8 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
             return data.decode(encoding), encoding
         except (UnicodeError, LookupError):
             raise IdresError(f"it cannot be read as {encoding}. Choose another encoding.") from None
-    # A wider choice of code pages makes the detector misread ordinary Western files.
-    found = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
+    fitting = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    found = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if found is None:
         raise IdresError(f"it is not a table in UTF-8, UTF-16 or Windows-1252. {_SAVE_AGAIN}")
     return str(found), found.encoding

@@ -14,6 +14,7 @@ from idres.recipe import Reducer, Rule, Source
 from idres.roles import NAME_ROLES, Role
 
 _PREVIEW_ROWS = 8
+_AN_ID = "an id (used if it is the same one)"
 _SAME_SIGNAL = {
     **dict.fromkeys((*NAME_ROLES, Role.MIDDLE_NAME, Role.PREVIOUS_NAME, Role.SUFFIX), "name"),
     **dict.fromkeys((Role.DOB, Role.DOB_YEAR, Role.DOB_MONTH, Role.DOB_DAY), "birth date"),
@@ -22,9 +23,9 @@ _SAME_SIGNAL = {
     ),
     **dict.fromkeys((Role.ASSIGNMENT_START, Role.ASSIGNMENT_END, Role.WORK_DATE), "work dates"),
     **dict.fromkeys((Role.MANAGER_NAME, Role.MANAGER_EMAIL), "manager"),
-    Role.EMPLOYEE_ID: "id",
+    Role.EMPLOYEE_ID: _AN_ID,
 }
-_IDENTIFYING = ("name", "id", "email", "phone", "government id")
+_IDENTIFYING = ("name", _AN_ID, "email", "phone", "government id")
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,15 @@ def doubts(layout: Layout, source: Source) -> list[str]:
                 f"{column.name}: the dates do not show whether the day or the month comes first, so "
                 f"03/04 was read as {read}. Say which on the Columns page, or with date_order in the recipe."
             )
+        if (
+            column.exceptions
+            and column.role == Role.OTHER
+            and not (column.hashed or source.column(column.name).reduce)
+        ):
+            found.append(
+                f"{column.name}: {column.exceptions:,} person(s) have rows with different values, and "
+                "the first was taken. To take the latest or a sum, say so on the Policies page."
+            )
         if column.decimal_unsure and source.column(column.name).reduce == Reducer.SUM:
             read = "1,234" if column.decimal_comma else "1.234"
             found.append(
@@ -91,7 +101,7 @@ def signals(layout: Layout, source: Source, rules: Sequence[Rule]) -> dict[str, 
         for column in layout.columns
         if column.role not in (Role.OTHER, Role.MANAGER_ID)
     ]
-    names += ["id"] * bool(layout.id_columns)
+    names += [_AN_ID] * bool(layout.id_columns)
     found = {name: name in _IDENTIFYING for name in names}
     if "email" in found:  # an address usually spells a name
         found["name"] = True

@@ -12,23 +12,13 @@ import pyarrow.compute as pc
 
 from idres.errors import IdresError
 from idres.intake import grid
-from idres.intake.headers import names_people, role_of
-from idres.normalise import dates, emails, govids
+from idres.intake.rows import count_filled, find_header, not_data
+from idres.normalise import govids
 from idres.recipe import Reading
-from idres.roles import Role
 
 _HEADER_WITHIN = 50
 _CHUNK = 20_000
-_TOTAL = (
-    r"(?i)^[\W_]*((grand |report |sub-? ?)?totals?|summe|gesamt(summe|ergebnis)?|zwischensumme"
-    r"|sous-total|totale?s|count|record count|row count)"
-    r"( (for|of|hours|rows|records|employees|workers|people|count|g[ée]n[ée]ral)\b.*|\s*[:=(\d].*)?$"
-    r"|^\(?[\d,]+ (rows?|records?|employees|workers)\b|^end of report|^page \d+( of \d+)?$"
-    r"|^(report )?(generated|printed|exported|run) (on|by|at|from|\d)|^[-=_* ]{4,}$"
-)
-_DATA = re.compile(
-    f"{emails.PATTERN}|{dates.UNMISTAKABLE}|{govids.PATTERN}|[-+(]?\\d[\\d\\s().,-]*"
-)
+_AS_READ = Reading()
 
 
 @dataclass(frozen=True)
@@ -38,7 +28,7 @@ class Table:
     file_name: str
     headers: tuple[str, ...]
     data: pa.Table
-    reading: Reading = Reading()
+    reading: Reading = _AS_READ
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # what was skipped
     warnings: tuple[str, ...] = ()
@@ -60,7 +50,7 @@ def read_table(file_name: str, data: bytes, reading: Reading) -> Table:
 def from_frame(name: str, frame: pd.DataFrame) -> Table:
     """A DataFrame's first row is row 2, as it would be in a file."""
     cells = frame.astype(object).where(frame.notna(), "").itertuples(index=False, name=None)
-    rows = ([grid.cell_text(cell) for cell in row] for row in chain([frame.columns], cells))
+    rows = ([grid.cell_text(cell) for cell in row] for row in chain([tuple(frame.columns)], cells))
     try:
         return _lay_out(name, rows, Reading(header_row=1))
     except IdresError as error:
@@ -70,7 +60,7 @@ def from_frame(name: str, frame: pd.DataFrame) -> Table:
 def _lay_out(file_name: str, rows: Iterator[list[str]], reading: Reading) -> Table:
     top = list(islice(rows, min(max(_HEADER_WITHIN, reading.header_row or 0), grid.MAX_ROWS)))
     grid.check_shape(0, max(map(len, top), default=0))
-    header_row = reading.header_row or _find_header(top)
+    header_row = reading.header_row or find_header(top)
     if header_row > len(top):
         raise IdresError(f"it has no row {header_row}. Choose another header row.")
     header = [" ".join(cell.split()) for cell in top[header_row - 1]]
@@ -80,7 +70,7 @@ def _lay_out(file_name: str, rows: Iterator[list[str]], reading: Reading) -> Tab
         header.pop()
     columns = _columns(chain(top[header_row:], rows), len(header))
     numbers = np.arange(len(columns[0]) if columns else 0) + header_row + 1
-    skipped = _not_data(columns, header, len(numbers))
+    skipped = not_data(columns, header, len(numbers))
     keep = ~np.logical_or.reduce(list(skipped.values()))
     if not keep.any():
         raise IdresError("it has no rows below its header. Export it again with the people in it.")
@@ -92,7 +82,7 @@ def _lay_out(file_name: str, rows: Iterator[list[str]], reading: Reading) -> Tab
     ]
     skips = {"above the header": np.arange(1, header_row)}
     skips |= {why: numbers[mask] for why, mask in skipped.items()}
-    overflow = numbers[keep][_filled(kept[len(header) :], int(keep.sum())) > 0]
+    overflow = numbers[keep][count_filled(kept[len(header) :], int(keep.sum())) > 0]
     return Table(
         file_name,
         _distinct([name or f"Column {position + 1}" for name, position, _ in named]),
@@ -103,34 +93,6 @@ def _lay_out(file_name: str, rows: Iterator[list[str]], reading: Reading) -> Tab
         ),
         warnings=_overflow_warning(overflow, int(keep.sum())),
     )
-
-
-def _find_header(top: Sequence[Sequence[str]]) -> int:
-    """Among the first well-filled rows, the one with the most known column names."""
-    filled = [[cell.strip() for cell in row if cell.strip()] for row in top]
-    if not any(filled):
-        raise IdresError("it is empty. Export it again, with a header row and the people below it.")
-    widths = sorted(len(row) for row in filled if row)
-    usual = widths[len(widths) * 3 // 4]
-
-    wide = [index for index, row in enumerate(filled) if len(row) > usual / 2]
-
-    def likeness(index: int) -> int:
-        row = filled[index]
-        known = sum(role_of(cell) not in (None, Role.OTHER) for cell in row)
-        data = sum(bool(_DATA.fullmatch(cell)) for cell in row)
-        # A value can spell a header (ID is Idaho), so one word is not enough far down the file.
-        return known if known > (index > wide[:3][-1]) and 2 * data < len(row) else 0
-
-    best = max(wide, key=lambda i: (likeness(i), names_people(filled[i]) and likeness(i), -i))
-    if likeness(best) > (not names_people(filled[best])):
-        return best + 1
-    if 3 * sum(bool(_DATA.fullmatch(cell)) for cell in filled[wide[0]]) >= len(filled[wide[0]]):
-        raise IdresError(
-            f"it has no header: row {wide[0] + 1} already holds data. "
-            "Add a first row that names the columns."
-        )
-    return wide[0] + 1
 
 
 def _columns(rows: Iterator[list[str]], width: int) -> list[pa.ChunkedArray]:
@@ -167,39 +129,6 @@ def _tidy(cells: pa.Array) -> pa.Array:
     if pc.any(pc.or_(pc.starts_with(cells, '="'), pc.starts_with(cells, "'"))).as_py():
         cells = pc.replace_substring_regex(cells, r"""^="([^"]*)"$|^'([\d+][\d ()-]*)$""", r"\1\2")
     return pc.if_else(pc.equal(cells, ""), pa.scalar(None, pa.string()), cells)
-
-
-def _filled(columns: Sequence[pa.ChunkedArray], height: int) -> np.ndarray:
-    return sum((column.is_valid().to_numpy() for column in columns), np.zeros(height, np.int32))
-
-
-def _not_data(
-    columns: Sequence[pa.ChunkedArray], header: Sequence[str], height: int
-) -> dict[str, np.ndarray]:
-    if not height:
-        return {"blank": np.zeros(0, bool)}
-    filled = _filled(columns, height)
-    first = pc.coalesce(*columns)
-    total = pc.match_substring_regex(first, _TOTAL).fill_null(False).to_numpy().copy()
-    for row in np.flatnonzero(total):
-        cells = [cell for column in columns if (cell := column[row].as_py())][1:]
-        # A row of data can start with such a word too, but then it holds more than amounts.
-        total[row] = all(re.fullmatch(r"[\W\d]*(\s?[a-z]+)?", cell) for cell in cells)
-    repeats = np.logical_and.reduce(
-        [
-            pc.equal(column, name).fill_null(False).to_numpy()
-            for column, name in zip(columns, header, strict=False)
-            if name
-        ]
-        or [filled < 0]
-    )
-    # Lone sentences after the last blank row are a footer.
-    footer = np.zeros(height, bool)
-    if len(header) > 1 and (filled > 1).any():
-        end = np.flatnonzero(filled > 1)[-1] + 1
-        wordy = pc.match_substring_regex(first[end:], r"(\S+\s+){4}|:\s|^[#*©]|(?i:confidential)")
-        footer[end:] = wordy.fill_null(False).to_numpy()
-    return {"blank": filled == 0, "a total or footer": total | footer, "the header again": repeats}
 
 
 def _overflow_warning(overflow: np.ndarray, height: int) -> tuple[str, ...]:

@@ -8,8 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from idres import sql
+from idres.graph import components
 from idres.matching import exact
 from idres.matching.blocking import candidate_pairs
+from idres.matching.keys import mixed
 from idres.matching.model import Model, explanation
 from idres.matching.population import Population, columns_read_by, levels, shares_read_by
 from idres.matching.prepare import prepare
@@ -31,6 +33,7 @@ _REPEATED = exact.Pass("repeated_row", "Repeated row", "the file repeats this pe
 class SourceFacts:
     one_row_per_person: bool | None = None
     is_log: bool = False
+    departed_from: int | None = None  # these are the records that have left that source
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,11 @@ def _population(con: sql.Connection, job: Job) -> Population:
         apart=job.apart,
         strict=bits_of([source.one_row_per_person is True for source in job.sources]),
         counted=~records["is_company"].to_numpy(),
+        departed={
+            source.departed_from: number
+            for number, source in enumerate(job.sources)
+            if source.departed_from is not None
+        },
     )
     people.join(*job.together)
     return people
@@ -128,14 +136,23 @@ def _join_repeated_rows(people: Population, job: Job) -> pa.Table:
     named = np.zeros(people.size, bool)
     for feature in filter(people.has, ("surnames", "emails", "phones")):
         named[people.known.features[feature].owner] = True
-    decided = np.isin(people.group, people.group[np.concatenate(people.apart)])
-    rows = np.flatnonzero(np.isin(people.source, logs) & named & ~decided)
+    rows = np.flatnonzero(np.isin(people.source, logs) & named)
+    system = np.arange(len(job.sources))
+    system[list(people.departed.values())] = list(people.departed)
     who = job.records["who"].take(rows).combine_chunks().dictionary_encode().indices.fill_null(0)
-    _, first, kind = np.unique(
-        people.source[rows] << 32 | who.to_numpy(), return_index=True, return_inverse=True
-    )
+    key = system[people.source[rows]] << 32 | who.to_numpy()
+    for feature in filter(people.has, ("gov_tails", "departments")):
+        key = mixed(key) << 23 ^ people.known.features[feature].first[rows]
+    _, first, kind = np.unique(key, return_index=True, return_inverse=True)
     a, b = rows[first[kind]], rows
-    people.counted[b[a != b]] = False
+    # Where that would join two records that the analyst has parted, the rows stay as they are.
+    person = components(people.size, people.group[a], people.group[b])[people.group]
+    left, right = (person[side] for side in people.apart)
+    allowed = ~np.isin(person[b], left[left == right])
+    a, b = a[allowed], b[allowed]
+    repeats = np.ones(len(b), bool)
+    repeats[np.unique(a << 8 | people.source[b], return_index=True)[1]] = False
+    people.counted[b[repeats]] = False
     new = people.group[a] != people.group[b]
     people.join(a[new], b[new])
     return pa.table({"a": a[new], "b": b[new], "key": pa.nulls(int(new.sum()), pa.string())})

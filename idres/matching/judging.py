@@ -97,7 +97,7 @@ def judge(people: Population, scores: pa.Table, settings: Matching, open_sources
     has_better[a[likely]] = has_better[b[likely]] = True
     held = contradicted & (~personal | has_better[a] | has_better[b])
     # Two rows of one source need more than a name to be one person.
-    held |= twice & ~identified
+    held |= (twice | people.replace_one_another(a, b)) & ~identified
     blocked = (before >= settings.link) & (after < settings.link) & ~held
     unknown = blocked[rivalry.mine] & likely[rivalry.rival] & (rivalry.between < 0)
     left, right = (side[unknown] for side in rivalry.candidates)

@@ -27,6 +27,7 @@ class Population:
     apart: tuple[Ints, Ints]  # pairs that the analyst said are different people
     strict: int  # a bit for each source that is declared to have one row per person
     counted: NDArray[np.bool_]  # false for a row that only repeats another, and for a company
+    departed: dict[int, int]  # for a source, the one that stands for the records that have left it
 
     @property
     def size(self) -> int:
@@ -55,6 +56,18 @@ class Population:
         decided = np.concatenate([left * self.size + right, right * self.size + left])
         barred: NDArray[np.bool_] = (self.masks[a] & self.masks[b] & self.strict) != 0
         return barred | np.isin(a * self.size + b, decided)
+
+    def replace_one_another(self, a: Ints, b: Ints) -> NDArray[np.bool_]:
+        """Pairs in which one is new to a source that the other has left: a rehire, or a namesake."""
+        found = np.zeros(len(a), bool)
+        for now, before in self.departed.items():
+            fresh = self.fresh[self.source == now]
+            if (
+                fresh.sum() <= len(fresh) / 2 + 1
+            ):  # else the whole file is new, as after a migration
+                for x, y in ((a, b), (b, a)):
+                    found |= (self.masks[x] >> now & self.masks[y] >> before & 1) == 1
+        return found
 
     def has(self, *features: str) -> bool:
         return all(name in self.known.features for name in features)

@@ -89,11 +89,21 @@ def for_result(con: sql.Connection) -> Plan:
     )
 
 
-def for_files(recipe: Recipe, used: Sequence[StoredFile]) -> Plan:
-    return _plan({file.source: recipe.source(file.source) for file in used}, used, recipe.unmatched)
+def for_files(recipe: Recipe, used: Sequence[StoredFile], *, comparing: bool = False) -> Plan:
+    return _plan(
+        {file.source: recipe.source(file.source) for file in used},
+        used,
+        recipe.unmatched,
+        comparing,
+    )
 
 
-def _plan(settings: Mapping[str, Source], used: Sequence[StoredFile], unmatched: Unmatched) -> Plan:
+def _plan(
+    settings: Mapping[str, Source],
+    used: Sequence[StoredFile],
+    unmatched: Unmatched,
+    comparing: bool = False,
+) -> Plan:
     inputs: dict[str, list[Input]] = {}
     names: dict[str, str] = {}
     numbers = count()
@@ -106,6 +116,13 @@ def _plan(settings: Mapping[str, Source], used: Sequence[StoredFile], unmatched:
                 continue
             chosen = settings[file.source].column(column.name)
             key = _key(column, chosen.output, names, inputs, file)
+            is_total = chosen.reduce in (Reducer.SUM, Reducer.COUNT)
+            if (
+                is_total
+                and key in inputs
+                and not (comparing or chosen.output or chosen.policy == Policy.OVERWRITE)
+            ):
+                key = f"{key}:{file.source}"  # filling holes with a total would hide the rest of it
             names.setdefault(key, chosen.output or column.name)
             reducer = chosen.reduce
             if column.varies and column.role not in _BY_HEADER:

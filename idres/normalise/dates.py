@@ -26,9 +26,9 @@ _MONTHS = (
 )
 
 
-def date(cell: str, *, day_first: bool, birth: bool = False) -> str:
-    """A DATE. A two-digit year is never in the future for a birth, and at most 20 years ahead."""
-    any_shape = _with_century(_any_shape(cell, day_first), birth)
+def date(cell: str, *, day_first: bool, ahead: int) -> str:
+    """A DATE. A two-digit year lies at most `ahead` years in the future."""
+    any_shape = _with_century(_any_shape(cell, day_first), ahead)
     return f"coalesce({usual(cell, day_first)}, CASE WHEN {cell} IS NOT NULL THEN {any_shape} END)"
 
 
@@ -39,14 +39,14 @@ def usual(cell: str, day_first: bool) -> str:
     return f"CASE WHEN length({cell}) = 10 THEN try_strptime({cell}, {shapes})::DATE END"
 
 
-def from_parts(year: str, month: str, day: str, *, birth: bool) -> str:
+def from_parts(year: str, month: str, day: str) -> str:
     def whole(cell: str) -> str:
         return f"try_cast({cell} AS INTEGER)"
 
     text = (
         f"{whole(year)} || '-' || coalesce({whole(month)}, {_month(month)}) || '-' || {whole(day)}"
     )
-    return _with_century(f"try_strptime({text}, '%Y-%m-%d')::DATE", birth)
+    return _with_century(f"try_strptime({text}, '%Y-%m-%d')::DATE", 0)
 
 
 def evidence(parsed: str) -> str:
@@ -92,8 +92,8 @@ def _any_shape(cell: str, day_first: bool) -> str:
     )
 
 
-def _with_century(parsed: str, birth: bool) -> str:
-    latest = "current_date" if birth else "current_date + INTERVAL 20 YEAR"
+def _with_century(parsed: str, ahead: int) -> str:
+    latest = f"current_date + INTERVAL {ahead} YEAR"
     return let(
         "d",
         parsed,

@@ -2,16 +2,27 @@
 
 import hashlib
 import re
+from functools import lru_cache
 
 HIDDEN = "••••"
 # US social security, UK national insurance and Spanish identity numbers, told by their shape.
 PATTERN = r"(?:\d{3}|[Xx*•#]{3})-(?:\d{2}|[Xx*•#]{2})-\d{4}|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"
+_LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEF" * 8
 _MASKED = re.compile(r"[X*•#]{3}")
 _FILLER = re.compile(r"(.)\1{4,}|0+|9999|0?123456789|987654321|\D*")
 
 
 def hashed(value: str, key: bytes) -> str | None:
     """'<hash of the whole>:<hash of the last four>'. A fragment has no whole."""
+    chars = value.replace("-", "")
+    if (
+        chars.isdigit()
+        and len(chars) > 4
+        and chars[0] != chars[-1]
+        and "2345678" not in chars
+        and "8765432" not in chars
+    ):
+        return f"{_digest(chars.lstrip('0'), key)}:{_tail(chars[-4:], key)}"  # most values, quickly
     text = re.sub(r"\.0$", "", value.upper())
     if "E+" in text:  # a spreadsheet has rounded it
         return None
@@ -21,7 +32,7 @@ def hashed(value: str, key: bytes) -> str | None:
     if _FILLER.fullmatch(chars):
         return None
     whole = "" if masked or len(chars) <= 4 else _digest(chars.lstrip("0"), key)
-    return f"{whole}:{_digest('tail ' + chars[-4:].zfill(4), key)}"
+    return f"{whole}:{_tail(chars[-4:].zfill(4), key)}"
 
 
 def whole(cell: str) -> str:
@@ -32,10 +43,16 @@ def tail(cell: str) -> str:
     return f"split_part({cell}, ':', 2)"
 
 
+@lru_cache(maxsize=10_000)
+def _tail(last_four: str, key: bytes) -> str:
+    return _digest(f"tail {last_four}", key)
+
+
 def _digest(text: str, key: bytes) -> str:
     # Letters only, so that a hash can never happen to spell an id.
-    digest = hashlib.blake2b(text.encode(), key=key, digest_size=8).hexdigest()
-    return digest.translate(_DIGITS_TO_LETTERS)
-
-
-_DIGITS_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
+    return (
+        hashlib.blake2b(text.encode(), key=key, digest_size=12)
+        .digest()
+        .translate(_LETTERS)
+        .decode()
+    )

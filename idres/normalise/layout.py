@@ -4,7 +4,11 @@ import json
 from dataclasses import asdict, dataclass
 
 from idres.normalise import dates, ids, numbers
+from idres.normalise.text import compact
 from idres.roles import Role
+
+# How far into the future a two-digit year may lie.
+_YEARS_AHEAD = {Role.DOB: 0, Role.HIRE_DATE: 5, Role.ASSIGNMENT_END: 70}
 
 
 @dataclass(frozen=True)
@@ -12,6 +16,7 @@ class Column:
     name: str
     index: int
     role: Role
+    guess: Role = Role.OTHER  # what it would be if the analyst had said nothing
     kind: str = ""  # work, personal or home, for an email or phone
     hashed: bool = False
     is_date: bool = False
@@ -22,6 +27,7 @@ class Column:
     decimal_comma: bool = False
     decimal_unsure: bool = False
     varies: bool = False  # between the rows of one person
+    exceptions: int = 0  # people for whom it does, where they are too few to count as varying
 
     @property
     def cell(self) -> str:
@@ -31,7 +37,9 @@ class Column:
     def date(self) -> str:
         if self.usual_dates:
             return dates.usual(self.cell, self.day_first)
-        return dates.date(self.cell, day_first=self.day_first, birth=self.role == Role.DOB)
+        return dates.date(
+            self.cell, day_first=self.day_first, ahead=_YEARS_AHEAD.get(self.role, 25)
+        )
 
     def number(self) -> str:
         return numbers.number(self.cell, self.decimal_comma)
@@ -53,7 +61,9 @@ class Layout:
         return [column for column in self.columns if column.role in roles]
 
     def named(self, name: str) -> Column | None:
-        return next((column for column in self.columns if column.name == name), None)
+        return next(
+            (column for column in self.columns if compact(column.name) == compact(name)), None
+        )
 
     def ids(self) -> list[str]:
         return [
@@ -69,5 +79,8 @@ class Layout:
     @staticmethod
     def from_json(text: str) -> "Layout":
         stored = json.loads(text)
-        columns = tuple(Column(**c | {"role": Role(c["role"])}) for c in stored["columns"])
+        columns = tuple(
+            Column(**c | {key: Role(c[key]) for key in ("role", "guess")})
+            for c in stored["columns"]
+        )
         return Layout(columns, tuple(stored["id_columns"]), stored["is_log"])

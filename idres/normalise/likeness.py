@@ -61,9 +61,37 @@ def install(con: Connection) -> None:
     con.execute(";".join(macros))
 
 
-def strangers(left: str, right: str) -> str:
-    """True where two records' first names are plainly different people's."""
+STRANGER_FEATURES = (
+    *("givens", "formals", "middles", "surnames", "surname_parts"),
+    *("dobs", "gov_tails", "emails", "hire_dates"),
+)
 
+
+def strangers(left: str, right: str) -> str:
+    """True where two records with one id are plainly different people.
+
+    A new surname and email is a marriage, and any one other difference may be a correction.
+    """
+
+    def same(feature: str) -> str:
+        return f"shares({left}.{feature}, {right}.{feature})"
+
+    def differs(feature: str, near: str = "") -> str:
+        a, b = f"{left}.{feature}", f"{right}.{feature}"
+        close = f"AND NOT any_{near}({a}, {b})" if near else ""
+        return f"({a} IS NOT NULL AND {b} IS NOT NULL AND NOT {same(feature)} {close})"
+
+    family = [f"list_concat({side}.surnames, {side}.surname_parts)" for side in (left, right)]
+    renamed = f"({differs('surnames', 'typo')} AND NOT shares({family[0]}, {family[1]}))"
+    clues = (renamed, differs("dobs", "digit_off"), differs("gov_tails"), differs("hire_dates"))
+    vouched = f"{same('surnames')} AND ({same('dobs')} OR {same('emails')} OR {same('gov_tails')})"
+    return (
+        f"(({_other_first_name(left, right)} AND NOT ({vouched})) "
+        f"OR {' + '.join(f'{clue}::INT' for clue in clues)} >= 2)"
+    )
+
+
+def _other_first_name(left: str, right: str) -> str:
     def called(side: str) -> str:
         return f"list_concat({side}.givens, {side}.formals)"
 

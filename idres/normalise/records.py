@@ -62,7 +62,7 @@ def build_records(
     names = read_names(con, "variants", layout, formal_names)
     lists = _features(layout, source, names, rule_columns)
     contact = next((column.cell for column in layout.having(Role.EMAIL)), "NULL::VARCHAR")
-    always = {"givens", "formals", "middles", "surnames"}
+    always = likeness.STRANGER_FEATURES
     features = [name for name in FEATURES if lists.get(name) or name in always]
     columns = ", ".join(f"{_joined(lists.get(name, []))} AS {name}" for name in features)
     con.execute(
@@ -74,7 +74,7 @@ def build_records(
     repeated = "key IN (SELECT key FROM read GROUP BY key HAVING count(*) > 1)"
     con.execute(f"CREATE OR REPLACE TEMP TABLE several AS FROM read WHERE {repeated}")
     shared_ids = _part_strangers(con)
-    merged = ", ".join(f"{union_of(name)} AS {name}" for name in features)
+    merged = ", ".join(f"{_union_of(name)} AS {name}" for name in features)
     records = sql.arrow(
         con,
         f"""FROM read WHERE NOT {repeated} UNION ALL
@@ -84,25 +84,7 @@ def build_records(
     return Records(records, shared_ids)
 
 
-def features_from(role: Role) -> set[str]:
-    """The features in which a value with this role can be read again."""
-    special = {
-        Role.EMPLOYEE_ID: {"ids"},
-        Role.EMAIL: {"emails"},
-        Role.STREET: {"streets"},
-        Role.TENURE: {"tenures"},
-        Role.CLIENT: {"stints"},
-        Role.MANAGER_EMAIL: {"managers"},
-        Role.EVIDENCE: {"evidence"},
-        Role.DOB: {"dobs"},
-        Role.HIRE_DATE: {"hire_dates"},
-    }
-    named = {"givens", "middles", "surnames", "surname_parts", "ids"}
-    read = {name for name, (reads, _) in _READERS.items() if reads == role}
-    return read | special.get(role, named if role in _WHO else set()) | {"rule_keys"}
-
-
-def union_of(feature: str) -> str:
+def _union_of(feature: str) -> str:
     """The aggregate that keeps all of a group's values, in an order that row order cannot move."""
     return f"list_sort(list_distinct(flatten(list({feature}) FILTER ({feature} IS NOT NULL))))"
 
@@ -149,8 +131,8 @@ def comparable(column: Column) -> str:
     if column.role in readers:
         return readers[column.role](cell)
     if column.is_amount:
-        return f"coalesce(({column.number()})::VARCHAR, {text.key(cell)})"
-    return text.key(cell)
+        return f"coalesce(({column.number()})::VARCHAR, {text.exact_key(cell)})"
+    return text.exact_key(cell)
 
 
 def _variants(con: sql.Connection, layout: Layout, also: Sequence[Column]) -> None:
@@ -174,9 +156,9 @@ def _variants(con: sql.Connection, layout: Layout, also: Sequence[Column]) -> No
 
 
 def _digest(columns: Sequence[Column]) -> str:
-    """Of the cells alone: not their position, and not a hash whose key differs by workspace."""
+    """Of the cells alone: not their position, not an empty one, and not a hash whose key differs by workspace."""
     ordered = sorted((column for column in columns if not column.hashed), key=lambda c: c.name)
-    cells = ", ".join(f"coalesce({column.cell}, '')" for column in ordered) or "''"
+    cells = ", ".join(column.cell for column in ordered) or "''"
     return f"left(md5(concat_ws('{TAG}', {cells})), 20)"
 
 
@@ -184,15 +166,15 @@ def _part_strangers(con: sql.Connection) -> list[str]:
     """Rows that repeat an id are one record, unless they name different people."""
     shared = sql.rows(
         con,
-        f"""WITH named AS (SELECT DISTINCT key, external_id, givens, formals, middles, surnames FROM several)
+        f"""WITH named AS (SELECT DISTINCT key, external_id, {", ".join(likeness.STRANGER_FEATURES)} FROM several)
         SELECT key, min(a.external_id) FROM named a
-        JOIN (FROM named QUALIFY row_number() OVER (PARTITION BY key ORDER BY givens) <= 3) b USING (key)
+        JOIN (FROM named QUALIFY row_number() OVER (PARTITION BY key ORDER BY givens, surnames, dobs) <= 3) b USING (key)
         WHERE {likeness.strangers("a", "b")} GROUP BY key ORDER BY key""",
     )
     if shared:
         con.execute(
             """UPDATE several SET external_id = NULL, ids = NULL,
-                      key = concat_ws(':', key, givens[1], surnames[1])
+                      key = concat_ws(':', key, givens[1], surnames[1], dobs[1])
                WHERE key IN (SELECT unnest(?))""",
             [[key for key, _ in shared]],
         )
@@ -237,7 +219,7 @@ def _dates(layout: Layout, whole: Role, parts: tuple[Role, Role, Role]) -> list[
     found = [column.date() for column in layout.having(whole)]
     split = [columns[0].cell for role in parts if (columns := layout.having(role))]
     if len(split) == 3:
-        found.append(dates.from_parts(*split, birth=whole == Role.DOB))
+        found.append(dates.from_parts(*split))
     return [dates.evidence(date) for date in found]
 
 

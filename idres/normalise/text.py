@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from anyascii import anyascii
 
@@ -28,9 +29,10 @@ def words(text: str) -> list[str]:
     return re.findall(r"[a-z]+|\d+", text.lower())
 
 
+@lru_cache(maxsize=10_000)
 def compact(text: str) -> str:
     """A header or name without its case, spacing and punctuation."""
-    return "".join(char for char in text.casefold() if char.isalnum()) or text
+    return "".join(char for char in text.casefold() if char.isalnum() or char in "#%$") or text
 
 
 def real(cell: str) -> str:
@@ -55,6 +57,14 @@ def letters(expression: str) -> str:
 
 def key(cell: str) -> str:
     return f"CASE WHEN ({real(cell)}) IS NOT NULL THEN {letters(unaccented(cell))} END"
+
+
+def exact_key(cell: str) -> str:
+    """Like `key`, but 'A+' is not 'A-', 'C++' is not 'C#', and '1.5%' is not '15%'."""
+    noise = r"(\pL)\.|(\pL)-(\pL)|\s-\s|,(\D)|[^\pL\pM\pN+#%.,<>-]"
+    bare = rf"regexp_replace({unaccented(cell)}, '{noise}', '\1\2\3\4', 'g')"
+    closed_up = filled(f"replace({bare}, ' ', '')")
+    return f"CASE WHEN ({real(cell)}) IS NOT NULL THEN {closed_up} END"
 
 
 def street(cell: str) -> str:

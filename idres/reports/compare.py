@@ -107,7 +107,7 @@ def compare(
         raise IdresError("Choose two different files to compare.")
     stored = {file.file_id: file for file in files.every(con)}
     old, new = stored[old_id], stored[new_id]
-    both = plan.for_files(files.recipe(con), [old, new])
+    both = plan.for_files(files.recipe(con), [old, new], comparing=True)
     _place_people(con, old, new)
     fields, inputs, one_sided = changes.fields(both, old, new)
     stayed = "SELECT person FROM placed WHERE state = 'both'"

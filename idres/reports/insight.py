@@ -79,7 +79,7 @@ def unmatched(con: sql.Connection, source: str) -> pa.Table:
                 THEN 'You said that its candidate is someone else'
             WHEN coalesce(r.surnames, r.emails, r.phones, r.gov_ids) IS NULL
                 THEN 'It has no usable name, email or phone'
-            WHEN other IS NULL THEN 'Nobody in the other files resembles it'
+            WHEN other IS NULL OR confidence < 0.005 THEN 'Nobody in the other files resembles it'
             ELSE format('The nearest is {{}} ({{}}), at only {{:.0f}}%', coalesce(o.display_name, ''),
                         {records.label("o")}, 100 * confidence) END AS why
         FROM alone JOIN records r USING (record_id) LEFT JOIN nearest USING (record_id)

@@ -50,6 +50,7 @@ class Summary:
     passes: list[dict[str, Any]]  # source, match_pass, records
     tie_outs: list[TieOut]
     warnings: list[str]
+    skipped: list[str]  # rows of the files that are not data
     seconds: dict[str, float]
 
     def to_json(self) -> dict[str, Any]:
@@ -130,6 +131,7 @@ def summarise(con: sql.Connection) -> Summary:
         passes,
         ties,
         said,
+        [f"{file.file_name}: {note}" for file in result.files for note in file.notes],
         seconds,
     )
 

@@ -3,11 +3,15 @@
 import json
 from dataclasses import asdict, dataclass
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from idres import sql
-from idres.intake.columns import Described
+from idres.intake.columns import Described, describe_again
 from idres.intake.table import Table
 from idres.normalise.layout import Layout
-from idres.recipe import Reading, Recipe, parse_recipe
+from idres.recipe import ColumnSettings, Reading, Recipe, Source, parse_recipe
+from idres.roles import Role
 from idres.store import forget, schema
 
 
@@ -67,13 +71,19 @@ def current(con: sql.Connection) -> list[StoredFile]:
     return [latest[source.name] for source in recipe(con).ordered if source.name in latest]
 
 
-def add(con: sql.Connection, source: str, digest: str, described: Described) -> None:
+def add(con: sql.Connection, settings: Source, digest: str, described: Described) -> None:
+    source = settings.name
     table = described.table
     file_id = int(schema.get(con, "last_file") or 0) + 1
     schema.put(con, "last_file", str(file_id))
+    is_first = all(file.source != source for file in every(con))
     discard_unmatched(con, source)
     earlier = [file.layout for file in every(con) if file.source == source]
     warnings = _column_changes(earlier[-1], described.layout) if earlier else []
+    if is_first and (
+        unknown := [name for name in settings.columns if not described.layout.named(name)]
+    ):
+        warnings.append(f"The recipe has settings for columns that it lacks: {', '.join(unknown)}.")
     details = {
         "reading": asdict(table.reading),
         "sheets": table.sheets,
@@ -121,18 +131,43 @@ def load(con: sql.Connection, file: StoredFile) -> Table:
     return Table(file.file_name, headers, sql.arrow(con, f"FROM {file.cells}"), file.reading)
 
 
-def redescribe(con: sql.Connection, file: StoredFile, described: Described) -> None:
-    """Store a file's new layout and, where a column has just been hashed, forget its values."""
-    layout = described.layout
-    newly_hashed = [
-        before
-        for before, after in zip(file.layout.columns, layout.columns, strict=True)
+def redescribe(con: sql.Connection, file: StoredFile, source: Source, key: bytes) -> None:
+    """Read a stored file under new settings. A column that is now a government id is forgotten."""
+    table = load(con, file)
+    described = describe_again(table, source, key, file.layout)
+    con.execute(
+        "UPDATE files SET layout = ? WHERE file_id = ?", [described.layout.to_json(), file.file_id]
+    )
+    marked = [
+        table.data[after.cell]
+        for before, after in zip(file.layout.columns, described.layout.columns, strict=True)
         if after.hashed and not before.hashed
     ]
-    con.execute("UPDATE files SET layout = ? WHERE file_id = ?", [layout.to_json(), file.file_id])
-    if newly_hashed:
-        with sql.registered(con, cells=described.table.data):
-            con.execute(f"CREATE OR REPLACE TABLE {file.cells} AS FROM cells")
-        for column in newly_hashed:
-            forget.column(con, file.file_id, column)
-        schema.put(con, "rewrite", "yes")
+    if not marked:
+        return
+    with sql.registered(con, cells=described.table.data):
+        con.execute(f"CREATE OR REPLACE TABLE {file.cells} AS FROM cells")
+    schema.put(con, "rewrite", "yes")
+    for cells in marked:
+        forget.values(con, file.source, cells)
+        _mark_copies(con, file, pc.unique(forget.digits(cells)).drop_null(), key)
+
+
+def _mark_copies(con: sql.Connection, file: StoredFile, secret: pa.Array, key: bytes) -> None:
+    """The source's earlier files may hold the same ids under another header."""
+    for earlier in every(con):
+        if earlier.source != file.source or earlier.file_id >= file.file_id:
+            continue
+        data, columns = load(con, earlier).data, earlier.layout.columns
+        copies = {
+            column.name
+            for column in columns
+            if not column.hashed
+            and 4 * pc.sum(pc.is_in(forget.digits(data[column.cell]), secret)).as_py()
+            > data.num_rows
+        }
+        if copies:
+            roles = {
+                c.name: ColumnSettings(Role.GOV_ID if c.name in copies else c.role) for c in columns
+            }
+            redescribe(con, earlier, Source(file.source, columns=roles), key)

@@ -1,29 +1,56 @@
-"""Remove every copy of a column's values, once it is marked as a government id."""
+"""Remove every copy of some values, once their column is marked as a government id."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from idres import sql
 from idres.normalise.govids import HIDDEN
-from idres.normalise.layout import Column
-from idres.normalise.records import FEATURES, features_from
-from idres.normalise.text import compact
-from idres.roles import NAME_ROLES, Role
+from idres.normalise.records import FEATURES
+
+_FEWEST_DIGITS = 5  # fewer identify nobody, and would match ordinary ids by chance
+_HIDDEN_SIGNALS = f"""list_transform(signals, lambda s: struct_update(s,
+    a := regexp_replace(s.a, '.*\\d{{4}}.*', '{HIDDEN}'),
+    b := regexp_replace(s.b, '.*\\d{{4}}.*', '{HIDDEN}')))"""
 
 
-def column(con: sql.Connection, file_id: int, was: Column) -> None:
-    """`was` is the column as it was read until now. The next run builds its records again."""
-    cleared = [f"{name} = NULL" for name in FEATURES if name in features_from(was.role)]
-    if was.role in (Role.EMPLOYEE_ID, Role.FULL_NAME):
-        cleared += ["external_id = NULL", "key = 'forgotten:' || record_id"]
-    else:  # a digest of a row's cells would give the value away to patient guessing
-        cleared += ["key = CASE WHEN key LIKE 'row:%' THEN 'forgotten:' || record_id ELSE key END"]
-    if was.role in (*NAME_ROLES, Role.EMAIL, Role.PHONE):
-        cleared += ["display_name = NULL", "who = NULL"]
-    con.execute(f"UPDATE records SET {', '.join(cleared)} WHERE file_id = ?", [file_id])
-    # Stored reasons quote the values of whole people, so any of them may hold one.
-    hidden = f"""list_transform(signals, lambda s: struct_update(s,
-        a := regexp_replace(s.a, '.*\\d{{4}}.*', '{HIDDEN}'),
-        b := regexp_replace(s.b, '.*\\d{{4}}.*', '{HIDDEN}')))"""
-    con.execute(f"UPDATE links SET signals = {hidden}; UPDATE questions SET signals = {hidden}")
+def digits(values: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    """What is left of an id however it was normalised, or null if that is too little."""
+    found = pc.replace_substring_regex(values, r"^.*\x1f|\.0$|\D", "")
+    found = pc.utf8_ltrim(found, "0")
+    return pc.if_else(pc.less(pc.binary_length(found), _FEWEST_DIGITS), None, found)
+
+
+def values(con: sql.Connection, source: str, cells: pa.ChunkedArray) -> None:
+    """Whatever role the column had, now or earlier. The next run builds its records again."""
+    secret = pc.unique(digits(cells)).drop_null()
+
+    def holds(column: pa.ChunkedArray) -> pa.Array:
+        return pc.is_in(digits(column), secret)
+
+    records = sql.arrow(con, "FROM records WHERE source = ?", source)
+    for name in ("external_id", "display_name", *FEATURES):
+        column = records[name].combine_chunks()
+        if name in FEATURES:
+            rows = pc.list_parent_indices(column).filter(holds(column.flatten()))
+        else:
+            rows = pc.indices_nonzero(holds(column))
+        if len(rows):
+            # The key of a record whose id is forgotten is that id.
+            also = ", key = 'forgotten:' || record_id" * (name in ("external_id", "ids"))
+            with sql.registered(con, found={"record_id": records["record_id"].take(rows)}):
+                con.execute(
+                    f"UPDATE records SET {name} = NULL {also} WHERE record_id IN (FROM found)"
+                )
+    # A digest of a row's cells would give the value away to patient guessing.
     con.execute(
-        "UPDATE merge_log SET value = ? WHERE kind = 'pick' AND column_key IN (?, ?)",
-        [HIDDEN, f"name:{compact(was.name)}", f"{was.role}:{was.kind}"],
+        "UPDATE records SET key = 'forgotten:' || record_id WHERE source = ? AND key NOT LIKE 'id:%'",
+        [source],
+    )
+    # Stored reasons quote the values of whole people, so any of them may hold one.
+    con.execute(f"UPDATE links SET signals = {_HIDDEN_SIGNALS}")
+    con.execute(f"UPDATE questions SET signals = {_HIDDEN_SIGNALS}")
+    picks = sql.arrow(con, "SELECT decision_id, value FROM merge_log WHERE value IS NOT NULL")
+    con.execute(
+        "UPDATE merge_log SET value = ? WHERE list_contains(?::BIGINT[], decision_id)",
+        [HIDDEN, picks["decision_id"].filter(holds(picks["value"])).to_pylist()],
     )

@@ -28,16 +28,21 @@ def trace(
     if not known.num_rows:
         return _first(built, next_id)
     padded = "".join(f", NULL::VARCHAR[] AS {n}" for n in FEATURES if n not in built.column_names)
+    held = [n for n in FEATURES if n in built.column_names or known[n].null_count < known.num_rows]
+    facts = ", ".join(likeness.STRANGER_FEATURES)
+    compared = f"key, who, {facts}, hash({', '.join(held)}) AS digest"
     with sql.registered(con, built=built, known=known):
-        con.execute(f"CREATE OR REPLACE TEMP VIEW new AS SELECT * {padded} FROM built")
+        con.execute(
+            f"""CREATE OR REPLACE TEMP TABLE new AS SELECT {compared} FROM (SELECT * {padded} FROM built);
+                CREATE OR REPLACE TEMP TABLE old AS SELECT record_id, active, {compared} FROM known"""
+        )
         reissued = _by_rows(con, known_rows) if known_rows is not None else _by_keys(con)
-        changed = " OR ".join(f"n.{name} IS DISTINCT FROM k.{name}" for name in FEATURES)
         con.execute(
             f"""CREATE OR REPLACE TEMP TABLE traced AS
             SELECT n.key, coalesce(k.record_id, {next_id - 1} + row_number() OVER (
                        PARTITION BY k.record_id IS NULL ORDER BY length(n.key), n.key)) AS record_id,
-                   k.record_id IS NULL OR NOT k.active OR {changed} AS fresh
-            FROM new n LEFT JOIN same USING (key) LEFT JOIN known k USING (record_id)"""
+                   k.record_id IS NULL OR NOT k.active OR n.digest <> k.digest AS fresh
+            FROM new n LEFT JOIN same USING (key) LEFT JOIN old k USING (record_id)"""
         )
         records = sql.arrow(
             con,
@@ -76,13 +81,15 @@ def _first(built: pa.Table, next_id: int) -> Lineage:
 
 
 def _by_rows(con: sql.Connection, known_rows: pa.Table) -> int:
+    """If other roles split a record, it goes on as the part that has its name."""
     with sql.registered(con, known_rows=known_rows):
         con.execute(
             """CREATE OR REPLACE TEMP TABLE same AS
-               SELECT min(key) AS key, record_id FROM (
-                   SELECT key, min(record_id) AS record_id
-                   FROM (SELECT key, unnest(rows) AS row FROM built) JOIN known_rows USING (row) GROUP BY key)
-               GROUP BY record_id;
+               SELECT arg_min(n.key, (n.display_name IS DISTINCT FROM k.display_name, n.key)) AS key, record_id
+               FROM (SELECT key, display_name, min(record_id) AS record_id
+                     FROM (SELECT key, display_name, unnest(rows) AS row FROM built)
+                     JOIN known_rows USING (row) GROUP BY ALL) n
+               JOIN known k USING (record_id) GROUP BY record_id;
                CREATE OR REPLACE TEMP TABLE reused AS FROM same LIMIT 0"""
         )
     return 0
@@ -90,17 +97,16 @@ def _by_rows(con: sql.Connection, known_rows: pa.Table) -> int:
 
 def _by_keys(con: sql.Connection) -> int:
     """By id, or by cells where there is none; an id that names someone else now does not count."""
-    born_apart = "n.dobs IS NOT NULL AND k.dobs IS NOT NULL AND NOT shares(n.dobs, k.dobs) AND NOT any_digit_off(n.dobs, k.dobs)"
-    renamed = (
-        "n.surnames IS NOT NULL AND k.surnames IS NOT NULL AND NOT shares(n.surnames, k.surnames)"
-    )
-    vouched = "shares(n.surnames, k.surnames) AND (shares(n.dobs, k.dobs) OR shares(n.emails, k.emails) OR shares(n.gov_tails, k.gov_tails))"
+    stranger = likeness.strangers("n", "k")
     con.execute(
         f"""CREATE OR REPLACE TEMP TABLE keyed AS
         SELECT key, record_id, active, starts_with(key, 'id:') AS by_id,
-               CASE WHEN n.givens IS NOT DISTINCT FROM k.givens AND n.surnames IS NOT DISTINCT FROM k.surnames THEN false
-                    ELSE ({likeness.strangers("n", "k")} AND NOT ({vouched})) OR ({renamed} AND {born_apart}) END AS stranger
-        FROM new n JOIN known k USING (key)
+               CASE WHEN n.digest = k.digest THEN false ELSE {stranger}
+                    -- With no name to go by, an address that was another record's gives it away.
+                    OR (n.surnames IS NULL AND NOT shares(n.emails, k.emails) AND
+                        coalesce(n.emails[1] IN (SELECT emails[1] FROM old WHERE active), false))
+                    END AS stranger
+        FROM new n JOIN old k USING (key)
         QUALIFY row_number() OVER (PARTITION BY key ORDER BY active DESC, stranger, record_id DESC) = 1"""
     )
     shared, strangers = sql.rows(
@@ -111,13 +117,19 @@ def _by_keys(con: sql.Connection) -> int:
         f"""CREATE OR REPLACE TEMP TABLE reused AS
             SELECT key, record_id FROM keyed WHERE stranger AND active AND NOT {reissued};
         CREATE OR REPLACE TEMP TABLE same AS
-            SELECT key, record_id FROM keyed WHERE NOT stranger AND NOT (by_id AND {reissued});
-        -- A row with no id whose other cells changed is still known by its name and contacts.
-        INSERT INTO same
-        WITH arrived AS (SELECT who, key,
-                                count(*) OVER (PARTITION BY who) AS alike FROM new ANTI JOIN same USING (key)),
-             departed AS (SELECT who, record_id, count(*) OVER (PARTITION BY who) AS alike
-                          FROM known ANTI JOIN same USING (record_id) WHERE active)
-        SELECT key, record_id FROM arrived JOIN departed USING (who, alike) WHERE alike = 1"""
+            SELECT key, record_id FROM keyed WHERE NOT stranger AND NOT (by_id AND {reissued})"""
     )
-    return int(strangers) if reissued else 0
+    if not sql.scalar(con, "SELECT count(who) FROM new"):
+        return int(strangers) * reissued
+    # A row with no id whose other cells changed is still known by its contacts, or by its name.
+    for known_by in ("who", "givens[1] || ' ' || surnames[1]"):
+        alone = f"who IS NOT NULL QUALIFY count(*) OVER (PARTITION BY {known_by}) = 1"
+        con.execute(
+            f"""INSERT INTO same SELECT n.key, k.record_id
+                FROM (SELECT *, {known_by} AS known_by FROM new ANTI JOIN same USING (key) WHERE {alone}) n
+                JOIN (SELECT *, {known_by} AS known_by FROM old ANTI JOIN same USING (record_id)
+                      WHERE active AND {alone}) k USING (known_by)
+                WHERE NOT {stranger} AND (n.who = k.who OR n.emails IS NULL OR k.emails IS NULL
+                                          OR shares(n.emails, k.emails))"""
+        )
+    return int(strangers) * reissued

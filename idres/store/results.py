@@ -57,7 +57,7 @@ def as_job(records: pa.Table, recipe: Recipe, current: list[StoredFile]) -> Job:
     facts = [
         SourceFacts(recipe.source(f.source).one_row_per_person, f.layout.is_log) for f in ordered
     ]
-    facts += [SourceFacts(None, fact.is_log) for fact in facts]
+    facts += [SourceFacts(None, fact.is_log, number) for number, fact in enumerate(facts)]
     records = records.drop_columns("source").append_column("source", pa.array(source))
     return Job(records, facts, recipe.matching)
 

@@ -90,7 +90,7 @@ def _roles(workspace: Workspace, file: StoredFile, recipe: Recipe) -> None:
         shown,
         column_config={
             "Role": st.column_config.SelectboxColumn(
-                "Role ✎", options=list(_ROLES), required=True, width=190
+                "Role", options=list(_ROLES), required=True, width=190
             ),
             "Filled": st.column_config.ProgressColumn(
                 format="%.0f%%", min_value=0, max_value=100, width=130

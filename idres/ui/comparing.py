@@ -20,7 +20,7 @@ _HEADINGS = {
     "name": "Name",
     "external_id": "Id in the file",
     "source_row": "Row",
-    "note": "Note ✎",
+    "note": "Note",
 }
 
 

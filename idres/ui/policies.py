@@ -92,13 +92,13 @@ def table(workspace: Workspace, plan: Plan) -> None:
         shown if effects else shown.drop(columns=["Fills", "Overwrites"]),
         column_config={
             "Goes to": config.TextColumn(
-                "Goes to ✎", help="The output column. Give two the same name to merge them."
+                "Goes to", help="The output column. Give two the same name to merge them."
             ),
             "Policy": config.SelectboxColumn(
-                "Policy ✎", options=[p.value for p in Policy], required=True
+                "Policy", options=[p.value for p in Policy], required=True
             ),
             "Several rows": config.SelectboxColumn(
-                "Several rows ✎",
+                "Several rows",
                 options=[_AS_IT_IS, *(r.value for r in Reducer)],
                 required=True,
                 help="How to make one value from all of a person's rows in this file.",

@@ -64,16 +64,14 @@ def forget_cached() -> None:
     _report.cache_clear()
 
 
-def attempt(action: Callable[[], object], done: str = "") -> bool:
+def attempt(action: Callable[[], object], done: str = "") -> None:
     """For a widget's callback: what came of it is shown when the page is next drawn."""
     try:
         action()
     except IdresError as error:
         st.session_state["problem"] = str(error)
-        return False
-    if done:
+    else:
         st.session_state["done"] = done
-    return True
 
 
 def show_outcome() -> None:
@@ -125,7 +123,8 @@ def editing(key: str, action: Callable[[], object]) -> dict[str, Any]:
         st.session_state.pop(f"{key}-seen", None)
 
     def save() -> None:
-        if not attempt(action):
+        attempt(action)
+        if "problem" in st.session_state:
             reset_editors()
         forget_cached()  # a column may just have been marked as a government id
 

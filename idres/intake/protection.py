@@ -1,0 +1,38 @@
+"""Government ids leave a table here, before it is stored or shown."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idres.intake.table import Table
+from idres.normalise import govids
+from idres.normalise.layout import Column
+from idres.roles import Role
+
+# A social security number in a note, or in a row whose cells have slipped.
+_STRAY = r"(^|[^\d-])\d{3}-\d\d-\d{4}($|[^\d-])"
+
+
+def protect(table: Table, columns: Sequence[Column], key: bytes) -> Table:
+    data, warnings = table.data, list(table.warnings)
+    for column in columns:
+        cells = data[column.cell]
+        if column.hashed:
+            cells = _hashed(cells, key)
+        elif column.guess == Role.GOV_ID or column.usual_dates:
+            continue  # the analyst has said that these are something else
+        elif strays := pc.sum(pc.match_substring_regex(cells, _STRAY)).as_py():
+            cells = pc.replace_substring_regex(cells, _STRAY, rf"\1{govids.HIDDEN}\2")
+            warnings.append(
+                f"{column.name}: {strays:,} value(s) look like a government id, and were hidden."
+            )
+        data = data.set_column(column.index + 1, column.cell, cells)
+    return replace(table, data=data, warnings=tuple(warnings))
+
+
+def _hashed(cells: pa.ChunkedArray, key: bytes) -> pa.Array:
+    encoded = cells.combine_chunks().dictionary_encode()
+    hashes = [govids.hashed(value, key) for value in encoded.dictionary.to_pylist()]
+    return pa.array(hashes, pa.string()).take(encoded.indices)
