@@ -165,5 +165,15 @@ def _job(
         model = Model.from_json(last.model) if fresh.mean() < _RETRAIN else None
     records = job.records.drop_columns("fresh").append_column("fresh", pa.array(fresh))
     return replace(
-        job, records=records, together=together, apart=people.decided(con, same=False), model=model
+        job, records=records, together=together, apart=_apart(con, lineages), model=model
     )
+
+
+def _apart(con: sql.Connection, lineages: dict[str, lineage.Lineage]) -> tuple[sql.Ints, sql.Ints]:
+    """Those whom the analyst has parted, and the two holders of a reused id until that is answered."""
+    pairs = [people.decided(con, same=False), questions.about_reused_ids(con)]
+    pairs += [
+        (found.reused["a"].to_numpy(), found.reused["b"].to_numpy()) for found in lineages.values()
+    ]
+    a, b = (np.concatenate(side) for side in zip(*pairs, strict=True))
+    return a, b

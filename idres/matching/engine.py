@@ -112,19 +112,18 @@ def explain(con: sql.Connection, job: Job, a: int, b: int) -> list[dict[str, Any
 def _population(con: sql.Connection, job: Job) -> Population:
     likeness.install(con)
     records = job.records
+    departed = {
+        s.departed_from: n for n, s in enumerate(job.sources) if s.departed_from is not None
+    }
     people = Population(
-        prepare(records, formal_names(job.settings.nicknames)),
+        prepare(records, formal_names(job.settings.nicknames), departed),
         source=records["source"].to_numpy().astype(np.int64),
         fresh=records["fresh"].to_numpy(),
         group=np.arange(records.num_rows, dtype=np.int64),
         apart=job.apart,
         strict=bits_of([source.one_row_per_person is True for source in job.sources]),
         counted=~records["is_company"].to_numpy(),
-        departed={
-            source.departed_from: number
-            for number, source in enumerate(job.sources)
-            if source.departed_from is not None
-        },
+        departed=departed,
     )
     people.join(*job.together)
     return people

@@ -30,7 +30,7 @@ class Prepared:
     numbers: dict[str, NDArray[Any]]  # for each record; a profile takes the highest
 
 
-def prepare(records: pa.Table, formal: dict[str, set[str]]) -> Prepared:
+def prepare(records: pa.Table, formal: dict[str, set[str]], departed: dict[int, int]) -> Prepared:
     """Number the records' values, take out what is no evidence, and add what can be inferred."""
     size, source = records.num_rows, records["source"].to_numpy()
     people = ~records["is_company"].to_numpy()
@@ -45,7 +45,7 @@ def prepare(records: pa.Table, formal: dict[str, set[str]]) -> Prepared:
     if "emails" in features:
         addresses.infer(features, source, formal)
     if "ids" in features:
-        features |= series.find(features.pop("ids"), source, features)
+        features |= series.find(features.pop("ids"), source, features, departed)
     if "tenures" in features and "hire_dates" in features:
         _add_starts(features)
     labels = _split_tagged(features, "evidence")

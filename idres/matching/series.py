@@ -1,5 +1,6 @@
 """Which id columns hold one series of ids. Systems number from 1 whatever the header says."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations, takewhile
 
@@ -26,12 +27,16 @@ class _Column:
     ids: Feature
 
 
-def find(ids: Feature, source: Ints, features: dict[str, Feature]) -> dict[str, Feature]:
+def find(
+    ids: Feature, source: Ints, features: dict[str, Feature], departed: Mapping[int, int]
+) -> dict[str, Feature]:
     """`series_ids` and `series`: each record's ids in the series that two columns share."""
     columns = _columns(ids, source)
     groups = Groups()
     for (i, left), (j, right) in combinations(enumerate(columns), 2):
-        if left.source != right.source and _one_series(left.ids, right.ids, features):
+        # An id that a source shares with its own departed records has gone to someone else.
+        other_system = right.source not in (left.source, departed.get(left.source))
+        if other_system and _one_series(left.ids, right.ids, features):
             groups.join(i, j)
     shared = [
         (str(groups.find(i)), c.ids) for i, c in enumerate(columns) if len(groups.members(i)) > 1

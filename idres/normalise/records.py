@@ -169,12 +169,14 @@ def _part_strangers(con: sql.Connection) -> list[str]:
         f"""WITH named AS (SELECT DISTINCT key, external_id, {", ".join(likeness.STRANGER_FEATURES)} FROM several)
         SELECT key, min(a.external_id) FROM named a
         JOIN (FROM named QUALIFY row_number() OVER (PARTITION BY key ORDER BY givens, surnames, dobs) <= 3) b USING (key)
-        WHERE {likeness.strangers("a", "b")} GROUP BY key ORDER BY key""",
+        WHERE {likeness.strangers("a", "b")}
+           OR (a.external_id <> b.external_id AND a.surnames IS NULL AND a.emails <> b.emails)
+        GROUP BY key ORDER BY key""",
     )
     if shared:
         con.execute(
             """UPDATE several SET external_id = NULL, ids = NULL,
-                      key = concat_ws(':', key, givens[1], surnames[1], dobs[1])
+                      key = concat_ws(':', key, givens[1], coalesce(surnames, emails)[1], dobs[1])
                WHERE key IN (SELECT unnest(?))""",
             [[key for key, _ in shared]],
         )

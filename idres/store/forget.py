@@ -15,7 +15,7 @@ _HIDDEN_SIGNALS = f"""list_transform(signals, lambda s: struct_update(s,
 
 def digits(values: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
     """What is left of an id however it was normalised, or null if that is too little."""
-    found = pc.replace_substring_regex(values, r"^.*\x1f|\.0$|\D", "")
+    found = pc.replace_substring_regex(values, r"^.*\x1f|\.0+$|\D", "")
     found = pc.utf8_ltrim(found, "0")
     return pc.if_else(pc.less(pc.binary_length(found), _FEWEST_DIGITS), None, found)
 

@@ -75,6 +75,14 @@ def refresh(con: sql.Connection) -> None:
     )
 
 
+def about_reused_ids(con: sql.Connection) -> tuple[sql.Ints, sql.Ints]:
+    a, b = sql.arrays(
+        con,
+        "SELECT record_id, candidate_id FROM questions WHERE status = 'open' AND signals IS NULL",
+    )
+    return a, b
+
+
 def count_open(con: sql.Connection) -> int:
     """Records in doubt: one with three candidates is one question."""
     return int(

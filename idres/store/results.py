@@ -15,7 +15,7 @@ from idres.store import people, questions, schema
 from idres.store.files import StoredFile
 from idres.store.lineage import Lineage
 
-_REUSED = "the file gives this id to someone with another name than before"
+_REUSED = "the file gives this id to someone who does not look like its last holder"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,133 @@
+"""The real app in a real Chromium."""
+
+import csv
+import io
+import os
+import shutil
+import socket
+import subprocess
+import time
+import urllib.request
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.helpers import IDRES
+
+CHROMIUM = (
+    os.environ.get("IDRES_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+)
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+expect.set_options(timeout=60_000)
+
+
+class Server:
+    def __init__(self, home, command=IDRES):
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            port = spare.getsockname()[1]
+        self.home, self.url = home, f"http://127.0.0.1:{port}"
+        self._command = [command, "app", "--no-browser", "--port", str(port), "--home", home]
+        self._log = home.parent / "server.log"
+
+    def start(self):
+        with self._log.open("a") as log:
+            self._process = subprocess.Popen(
+                self._command,
+                stdout=log,
+                stderr=log,
+                stdin=subprocess.DEVNULL,
+                cwd=self.home.parent,
+            )
+        for _ in range(300):
+            try:
+                with urllib.request.urlopen(f"{self.url}/_stcore/health"):
+                    return
+            except OSError:
+                time.sleep(0.2)
+        raise AssertionError(self._log.read_text())
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+        assert "Traceback" not in self._log.read_text(), self._log.read_text()
+
+
+class App:
+    """The few things that an analyst does, by what she sees."""
+
+    def __init__(self, page, server):
+        self.page, self.server, self.requests = page, server, []
+        page.set_default_timeout(60_000)
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on(
+            "websocket",
+            lambda connection: self.requests.append(connection.url.replace("ws", "http", 1)),
+        )
+        page.goto(server.url)
+
+    def settle(self):
+        self.page.wait_for_timeout(400)
+        self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
+        self.page.wait_for_timeout(300)
+
+    def drop(self, files):
+        self.page.get_by_test_id("stFileUploaderDropzoneInput").first.set_input_files(files)
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+
+    def go(self, name):
+        self.page.get_by_test_id("stSidebar").get_by_role("link", name=name).click()
+        expect(self.page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+        self.settle()
+
+    def match(self, files):
+        self.drop(files)
+        self.click("Match now")
+        self.await_results()
+
+    def await_results(self):
+        expect(self.page.get_by_role("button", name="Download merged CSV")).to_be_visible()
+        self.settle()
+
+    def metric(self, label):
+        return (
+            self.page.get_by_test_id("stMetric")
+            .filter(has_text=label)
+            .get_by_test_id("stMetricValue")
+        )
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.click(name)
+        return download.value.suggested_filename, Path(download.value.path()).read_bytes()
+
+    def merged(self):
+        name, data = self.download("Download merged CSV")
+        assert name == "resolved_employees.csv"
+        return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
+
+    def edit(self, row, column, value, choose=True):
+        """Edit a cell of the first table on the page, which is a canvas, by keyboard."""
+        grid = self.page.get_by_test_id("stDataFrame").locator("visible=true").first
+        grid.click(position={"x": 30, "y": 48})
+        for key in ["ArrowDown"] * row + ["ArrowRight"] * column + ["Enter"]:
+            self.page.wait_for_timeout(120)
+            self.page.keyboard.press(key)
+        if choose:
+            self.page.get_by_role("option", name=value, exact=True).click()
+        else:
+            self.page.locator("#portal textarea, .gdg-input").first.fill(value)
+            self.page.keyboard.press("Enter")
+        self.settle()
+
+    def outside_requests(self):
+        assert self.requests
+        return [
+            url for url in self.requests if not url.startswith((self.server.url, "blob:", "data:"))
+        ]

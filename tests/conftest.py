@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from idres.sample import write_sample
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """The sample company's four exports, the anchor first. truth.csv lies beside them."""
+    folder = tmp_path_factory.mktemp("sample")
+    write_sample(folder)
+    return [folder / f"{name}.csv" for name in ("hris", "payroll", "ats", "timesheets")]
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file, given as indented text, under the test's folder."""
+
+    def write_file(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("".join(f"{line.strip()}\n" for line in text.strip().splitlines()), "utf-8")
+        return path
+
+    return write_file
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("IDRES_NO_SKIPS") and reporter.stats.get("skipped"):
+        reporter.write_line("A test was skipped, and IDRES_NO_SKIPS is set.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,144 @@
+"""Nothing is lost to a cancel, a full disk, a killed process or a second program."""
+
+import subprocess
+import sys
+import threading
+
+import duckdb
+import pytest
+
+from idres import IdresError, sql
+from idres.intake.uploads import Upload
+from idres.progress import STAGES, Progress
+from idres.store import decisions, schema
+from idres.workspace import Workspace
+from tests.helpers import IDRES, ids, matched, merged, query, upload
+
+RUN = """
+import os, resource, signal, sys
+from pathlib import Path
+from idres import IdresError
+from idres.progress import STAGES, Progress
+from idres.store import runs
+from idres.workspace import Workspace
+
+def die(*_):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+def fill_the_disk():
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+folder, fault, stage = sys.argv[1:]
+if stage == "commit":
+    runs.finish = die
+act = die if fault == "kill" else fill_the_disk
+try:
+    Workspace(Path(folder)).run(Progress(lambda label, _: stage in STAGES and label == STAGES[stage][0] and act()))
+except IdresError as error:
+    print(error)
+"""
+
+
+@pytest.fixture
+def waiting(tmp_path, sample):
+    """A workspace with a result and a decision, and more files that wait for a run."""
+    workspace = matched(
+        folder=tmp_path / "workspace", a="ID,Name\n1,Ann Hall\n2,Bo Chen", b="Name\nAnn Hall"
+    )
+    workspace.decide(decisions.merge, 1, 2)
+    workspace.add([Upload.of_path(path) for path in sample[:2]])
+    return workspace, (ids(workspace), merged(workspace))
+
+
+def assert_whole(workspace, before):
+    assert (ids(workspace), merged(workspace)) == before
+    assert query(workspace, "SELECT status FROM identity_resolution_runs ORDER BY run_id") == [
+        ("finished",),
+        ("failed",),
+    ]
+    workspace.run()
+    assert len(merged(workspace)) > 300 and ids(workspace)["a:1"] == ids(workspace)["a:2"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "stage"), [("kill", "scoring"), ("kill", "commit"), ("full disk", "saving")]
+)
+def test_a_real_process_dies_in_mid_run(waiting, fault, stage):
+    workspace, before = waiting
+    done = subprocess.run(
+        [sys.executable, "-c", RUN, workspace.folder, fault, stage], capture_output=True, text=True
+    )
+    if fault == "kill":
+        assert done.returncode == -9
+    else:
+        assert "Check that the disk is not full" in done.stdout, done.stderr
+    assert_whole(workspace, before)
+
+
+@pytest.mark.parametrize("stage", ["records", "scoring", "saving"])
+def test_cancel(waiting, stage):
+    workspace, before = waiting
+    progress = Progress(lambda label, _: label == STAGES[stage][0] and progress.cancel())
+    with pytest.raises(IdresError, match="cancelled"):
+        workspace.run(progress)
+    assert_whole(workspace, before)
+
+
+def test_during_a_run_the_result_can_be_read_but_not_changed(waiting):
+    workspace, before = waiting
+    reached, go_on = threading.Event(), threading.Event()
+    run = threading.Thread(
+        target=workspace.run, args=(Progress(lambda *_: (reached.set(), go_on.wait())),)
+    )
+    run.start()
+    try:
+        reached.wait()
+        assert ids(workspace) == before[0]
+        with pytest.raises(IdresError, match="run is in progress"):
+            workspace.decide(decisions.undo)
+        done = subprocess.run(
+            [IDRES, "lookup", "a:1", "--workspace", workspace.folder],
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 2 and "is open in the app" in done.stderr
+    finally:
+        go_on.set()
+        run.join()
+
+
+def test_bad_input_leaves_the_workspace_as_it_was(waiting, tmp_path):
+    workspace, _ = waiting
+    before = workspace.recipe(), workspace.files()
+    files = [upload("a", "Name\nZoe Quinn"), upload("c", "Colour,Size\nred,big")]
+    with pytest.raises(IdresError, match=r"c\.csv: there is nothing to match on"):
+        workspace.add(files)
+    assert (workspace.recipe(), workspace.files()) == before
+    with pytest.raises(IdresError):
+        Workspace(tmp_path / "new").add(files)
+    assert not (tmp_path / "new").exists()
+
+
+def test_formats(waiting, monkeypatch):
+    workspace, before = waiting
+    with duckdb.connect(workspace.folder / "workspace.duckdb", read_only=True) as reader:
+        assert reader.sql("SELECT count(*) FROM resolved_employees").fetchall() == [(1,)]
+        assert "v1.4.0" in str(reader.sql("SELECT tags FROM duckdb_databases()").fetchall())
+    with monkeypatch.context() as newer:
+        newer.setattr(
+            schema,
+            "MIGRATIONS",
+            [*schema.MIGRATIONS, lambda con: con.execute("CREATE TABLE later (x INT)")],
+        )
+        assert workspace.read(sql.rows, "FROM later") == []
+        assert ids(workspace) == before[0]
+    with pytest.raises(IdresError, match="saved by a newer idres"):
+        ids(workspace)
+
+
+def test_deleting_removes_only_the_workspaces_own_files(waiting):
+    workspace, _ = waiting
+    (workspace.folder / "mine.txt").write_text("keep")
+    workspace.delete()
+    assert [path.name for path in workspace.folder.iterdir()] == ["mine.txt"]

@@ -1,0 +1,157 @@
+import random
+from dataclasses import replace
+
+import idres
+from idres.recipe import Policy, Unmatched
+from idres.reports.summary import cautions
+from idres.roles import Role
+from idres.sample import write_sample
+from idres.store import decisions, people
+from tests.helpers import (
+    groups,
+    ids,
+    matched,
+    merged,
+    open_questions,
+    query,
+    read_csv,
+    upload,
+    write_csv,
+)
+
+HEADER = "ID,Name,Email,Hire Date"
+STAFF = [
+    "Ann Hall,ann@x.example,2001-02-03",
+    "John Stone,js@x.example,2010-01-20",
+    "Bo Chen,bo@x.example,2015-06-15",
+    "Kofi Mensah,k@x.example,2019-09-16",
+]
+PAY = "Name,Email,Pay\nJohn Stone,js@x.example,900"
+
+
+def hris(*rows):
+    return "\n".join([HEADER, *rows])
+
+
+def numbered(rows, start=1):
+    return hris(*(f"{number},{row}" for number, row in enumerate(rows, start)))
+
+
+def replaced(workspace, source, text):
+    workspace.add([upload(source, text)])
+    workspace.run()
+    return ids(workspace)
+
+
+def test_ids_survive_shuffled_rows_and_new_people(tmp_path):
+    write_sample(tmp_path / "all", 3_000, seed=4)
+    truth = read_csv(tmp_path / "all" / "truth.csv")
+    joiner = {
+        (row["file"], int(row["row"])): row["person"].endswith(("00", "20", "40", "60", "80"))
+        for row in truth
+    }
+    months = []
+    for month in ("may", "june"):
+        (tmp_path / month).mkdir()
+        files = []
+        for name in ("hris.csv", "payroll.csv", "ats.csv", "timesheets.csv"):
+            rows = [
+                r
+                for n, r in enumerate(read_csv(tmp_path / "all" / name), 2)
+                if month == "june" or not joiner[name, n]
+            ]
+            random.Random(month).shuffle(rows)
+            files.append(write_csv(tmp_path / month / name, rows))
+        mappings = idres.resolve(files, workspace=tmp_path / "workspace").source_mappings
+        months.append(
+            {(row.source, row.external_id): row.master_id for row in mappings.itertuples()}
+        )
+    may, june = months
+    assert len(june) > 1.04 * len(may)
+    assert sum(june[record] == master_id for record, master_id in may.items()) >= 0.999 * len(may)
+
+
+def test_a_new_surname_and_email_do_not_fork_a_person():
+    workspace = matched(hris=numbered(STAFF), pay=PAY)
+    before = ids(workspace)
+    assert (
+        replaced(workspace, "hris", numbered(STAFF).replace("John Stone,js@", "John Reyes,jr@"))
+        == before
+    )
+
+
+def test_a_leaver_is_kept_inactive_and_comes_back_with_the_same_id():
+    workspace = matched(hris=numbered(STAFF))
+    before = ids(workspace)
+    replaced(workspace, "hris", numbered(STAFF[:3]))
+    assert len(merged(workspace)) == 3
+    assert people.master_id(workspace.read(people.find_person, "hris:4")) == before["hris:4"]
+    assert replaced(workspace, "hris", numbered(STAFF)) == before
+
+
+def test_an_id_that_is_now_someone_elses_is_a_question():
+    workspace = matched(hris=numbered(STAFF), pay=PAY)
+    before = ids(workspace)
+    after = replaced(
+        workspace, "hris", numbered(STAFF).replace(STAFF[1], "John Nguyen,jn@x.example,2026-11-20")
+    )
+    assert after["hris:2"] not in before.values() and after["pay:#2"] == before["pay:#2"]
+    assert open_questions(workspace) == {("hris:2", "hris:2")}
+
+
+def test_a_new_hire_is_not_silently_a_departed_namesake():
+    workspace = matched(hris=numbered(STAFF), pay=PAY)
+    after = replaced(
+        workspace,
+        "hris",
+        numbered(STAFF).replace(f"2,{STAFF[1]}", "9,John Stone,js2@x.example,2026-11-20"),
+    )
+    assert after["hris:9"] != after["pay:#2"]
+
+
+def test_reissued_ids_are_announced_once_and_not_used():
+    workspace = matched(hris=numbered(STAFF))
+    before = ids(workspace)
+    after = replaced(workspace, "hris", numbered(STAFF, start=2))
+    assert [after[f"hris:{n + 1}"] for n in range(1, 5)] == [
+        before[f"hris:{n}"] for n in range(1, 5)
+    ]
+    assert sum("reissued" in caution for caution in workspace.read(cautions)) == 1
+    assert open_questions(workspace) == set()
+
+
+def test_settings_carry_over_and_changed_columns_are_pointed_out():
+    def settings(recipe):
+        return recipe.with_column("pay", "Who", role=Role.FULL_NAME).with_column(
+            "pay", "Email", policy=Policy.OVERWRITE
+        )
+
+    workspace = matched(
+        settings, hris=numbered(STAFF), pay="Who,Email,Pay\nJohn Stone,js@x.example,900"
+    )
+    replaced(workspace, "pay", "WHO,Email,Bonus\nKofi Mensah,km@y.example,5")
+    assert merged(workspace)[3]["Email"] == "km@y.example"
+    said = " ".join(workspace.read(cautions))
+    assert "New columns since the last file: Bonus." in said and "no longer has: Pay." in said
+
+
+def test_a_decision_follows_a_row_with_no_id_and_is_counted_once_the_row_has_gone():
+    workspace = matched(hris=numbered(STAFF), survey="Name,Score\nThe Boss,7\nBo Chen,9")
+    a, b = (workspace.read(people.find_record, reference) for reference in ("hris:1", "survey:#2"))
+    workspace.decide(decisions.decide, a, b, same=True)
+    replaced(workspace, "survey", "Name,Score,Phone\nBo Chen,8,\nThe Boss,3,2125550999")
+    assert groups(workspace) == {"hris:1 survey:#3", "hris:3 survey:#2"}
+    replaced(workspace, "survey", "Name,Score\nBo Chen,8")
+    assert "1 decision(s) name a record that has left" in " ".join(workspace.read(cautions))
+
+
+def test_rows_that_match_nobody_can_be_held():
+    workspace = matched(hris=numbered(STAFF), pay=f"{PAY}\nZoe Quinn,z@x.example,1")
+    assert len(merged(workspace)) == 5
+    workspace.update(lambda recipe: replace(recipe, unmatched=Unmatched.HOLD))
+    assert len(merged(workspace)) == 4
+    [(record,)] = query(
+        workspace, "SELECT record_id FROM resolution_conflicts WHERE kind = 'unmatched'"
+    )
+    workspace.decide(decisions.keep, record)
+    assert len(merged(workspace)) == 5

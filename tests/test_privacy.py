@@ -1,0 +1,136 @@
+"""Government ids are kept nowhere, and the user's text stays text."""
+
+import io
+import zipfile
+
+import openpyxl
+import pytest
+
+import idres
+from idres import IdresError, jobs
+from idres.intake.uploads import Upload
+from idres.roles import Role
+from idres.store import decisions
+from idres.workspace import Workspace
+from tests.helpers import ids, matched, query, read_csv, upload
+
+SECRETS = ["536904399", "447128856"]
+
+
+def everything(workspace, out):
+    """The workspace's raw bytes and decoded tables, and its unzipped exports."""
+    workspace.read(jobs.export, out, [], excel=True)
+    tables = query(workspace, "SELECT table_name FROM duckdb_tables()")
+    found = [repr(query(workspace, f"FROM {table}")).encode() for (table,) in tables]
+    for path in (*workspace.folder.rglob("*"), *out.iterdir()):
+        found.append(path.read_bytes())
+        if path.suffix == ".xlsx":
+            with zipfile.ZipFile(io.BytesIO(found[-1])) as archive:
+                found += [archive.read(name) for name in archive.namelist()]
+    return b"\n".join(found).decode("latin-1")
+
+
+def test_the_samples_government_ids_are_nowhere(sample, tmp_path):
+    rows = read_csv(sample[1])
+    secrets = {
+        form for row in rows if row["SSN"] for form in (row["SSN"], row["SSN"].replace("-", ""))
+    }
+    before = [path.read_bytes() for path in sample]
+    idres.resolve(sample, workspace=tmp_path / "workspace")
+    found = everything(Workspace(tmp_path / "workspace"), tmp_path / "out") + repr(
+        idres.inspect(sample[1])
+    )
+    assert len(secrets) > 600
+    assert [secret for secret in secrets if secret in found] == []
+    assert "NWOSU,ROBERT" in found
+    assert [path.read_bytes() for path in sample] == before
+
+
+@pytest.mark.parametrize("was", [Role.OTHER, Role.EMPLOYEE_ID, Role.PHONE, Role.EVIDENCE])
+def test_a_column_marked_late_is_forgotten(tmp_path, was):
+    def month(header, people):
+        return "\n".join(
+            [f"Name,{header}", *[f"Ann Hall,{SECRETS[0]}", f"Bo Chen,{SECRETS[1]}"][:people]]
+        )
+
+    def mark(header, role):
+        return lambda r: r.with_column("a", header, role=role).with_column("b", header, role=role)
+
+    workspace = matched(
+        mark("Code", was), tmp_path / "workspace", a=month("Code", 2), b=month("Code", 2)
+    )
+    workspace.add([upload(source, month("Key", 1)) for source in "ab"], mark("Key", was))
+    workspace.run()
+    workspace.decide(decisions.pick, 1, "name:key", SECRETS[0])
+    assert SECRETS[1] in everything(workspace, tmp_path / "before")
+    people = set(ids(workspace).values())
+    workspace.update(mark("Key", Role.GOV_ID))
+    found = everything(workspace, tmp_path / "after")
+    assert [secret for secret in SECRETS if secret in found] == [] and "Ann Hall" in found
+    workspace.run()
+    assert set(ids(workspace).values()) == people
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Name,ID\nAnn Hall,1", "Name,ID\nAnn Hall,536-90-4399"),
+        ("Name,Notes\nAnn Hall,", "Name,Notes\nAnn Hall,SSN is 536-90-4399 (checked)\nBo Chen,new"),
+        ("Name,Spouse SSN\nAnn Hall,447128856", "Name,SPOUSE SSN\nAnn Hall,536904399"),
+        (
+            "Name,SSN,Team\nAnn Hall,,A",
+            "Name,SSN,Team\nHall, Ann,536-90-4399,A\nBo Chen,,B\nCy Young,,B",
+        ),
+    ],
+    ids=["a column changes its contents", "in a note", "someone else's", "a slipped row"],
+)
+def test_ids_in_unexpected_places(tmp_path, first, second):
+    workspace = matched(folder=tmp_path / "workspace", a=first)
+    workspace.add([upload("a", second)])
+    workspace.run()
+    found = everything(workspace, tmp_path / "out")
+    assert "536-90-4399" not in found and "536904399" not in found
+
+
+def test_no_cell_becomes_a_formula(write, tmp_path):
+    cells = [
+        "=1+1",
+        "@SUM(A1)",
+        "+cmd|' /c calc'!A0",
+        "-2+3+cmd",
+        "-5",
+        "+44 20 7946 0000",
+        "00417",
+    ]
+    file = write(
+        "a.csv", "\n".join(["ID,=Note", *(f"{n},{cell}" for n, cell in enumerate(cells, 1))])
+    )
+    idres.resolve(file, out=tmp_path / "out", excel=True)
+    written = [row["'=Note"] for row in read_csv(tmp_path / "out" / "resolved_employees.csv")]
+    assert written == [f"'{cell}" for cell in cells[:4]] + cells[4:]
+    book = openpyxl.load_workbook(tmp_path / "out" / "resolved_employees.xlsx")
+    assert [cell.value for cell in book["People"]["C"]] == ["=Note", *cells]
+    assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
+    assert (book["People"].freeze_panes, book["People"].auto_filter.ref) == ("A2", "A1:F8")
+
+
+def test_headers_and_file_names_are_only_text(tmp_path):
+    headers = ['x"); DROP TABLE records; --', "it's", "person", "c0", "master_id", "?", "$1", "{a}"]
+    quoted = ",".join('"' + header.replace('"', '""') + '"' for header in ["Name", *headers])
+    data = f"{quoted}\nAnn Hall,{','.join('abcdefgh')}".encode()
+    workspace = Workspace(tmp_path / "workspace")
+    workspace.add(
+        [Upload.of_bytes("../../o'brien\"; --.csv", data), Upload.of_bytes("b.csv", data, "../up")]
+    )
+    workspace.run()
+    workspace.read(jobs.export, tmp_path / "out", [], excel=True)
+    [row] = read_csv(tmp_path / "out" / "resolved_employees.csv")
+    assert list(row.values())[3:11] == list("abcdefgh") and row["master_id"] == "P0000001"
+    assert {path.name for path in tmp_path.iterdir()} == {"workspace", "out"}
+
+
+def test_an_output_never_replaces_an_input(write, tmp_path):
+    file = write("resolved_employees.csv", "Name\nAnn Hall")
+    with pytest.raises(IdresError, match="would replace the input"):
+        idres.resolve(file, out=tmp_path)
+    assert file.read_text() == "Name\nAnn Hall\n"
