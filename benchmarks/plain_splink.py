@@ -118,7 +118,7 @@ def link(records: pd.DataFrame) -> pd.DataFrame:
         )
     pairs = linker.inference.predict(threshold_match_probability=THRESHOLD)
     clusters = linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, THRESHOLD)
-    found: pd.DataFrame = clusters.as_pandas_dataframe()
+    found: pd.DataFrame = clusters.as_pandas_dataframe()  # type: ignore[no-untyped-call]
     return found
 
 

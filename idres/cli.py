@@ -140,7 +140,7 @@ def _compare(arguments: argparse.Namespace) -> None:
     found, warnings = jobs.compare_files(old, new, recipe, arguments.out, _progress())
     _warn(warnings)
     for label, count in found.steps():
-        print(f"{label:<26}{count:>10,}")
+        print(f"{label:<40}{count:>10,}")
     print(
         *found.signs(),
         f"{found.tables['changes'].num_rows:,} changed values, {found.movers:,} movers.",

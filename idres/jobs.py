@@ -146,7 +146,12 @@ def inspect(table: Table) -> dict[str, Any]:
             for column in layout.columns
         ],
         "notes": list(read.notes),
-        "warnings": [*read.warnings, *health.doubts(layout, source), *checked.findings],
+        "warnings": [
+            *read.warnings,
+            *health.open_date_orders(layout),
+            *health.doubts(layout, source),
+            *checked.findings,
+        ],
     }
 
 

@@ -23,7 +23,7 @@ QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 class Server:
@@ -62,7 +62,7 @@ class App:
 
     def __init__(self, page, server):
         self.page, self.server, self.requests = page, server, []
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(30_000)
         page.on("request", lambda request: self.requests.append(request.url))
         page.on(
             "websocket",
@@ -115,10 +115,14 @@ class App:
     def edit(self, row, column, value, choose=True):
         """Edit a cell of the first table on the page, which is a canvas, by keyboard."""
         grid = self.page.get_by_test_id("stDataFrame").locator("visible=true").first
+        x = y = 0
         grid.click(position={"x": 30, "y": 48})
         for key in ["ArrowDown"] * row + ["ArrowRight"] * column + ["Enter"]:
-            self.page.wait_for_timeout(120)
+            expect(grid.get_by_test_id(f"glide-cell-{x}-{y}")).to_have_attribute(
+                "aria-selected", "true"
+            )
             self.page.keyboard.press(key)
+            x, y = x + (key == "ArrowRight"), y + (key == "ArrowDown")
         if choose:
             self.page.get_by_role("option", name=value, exact=True).click()
         else:

@@ -123,7 +123,7 @@ def test_policy_edits_a_threshold_and_the_compare_page(app, files):
 
     app.go("Compare")
     expect(app.page.get_by_role("tab", name="Awaiting review (6)")).to_be_visible()
-    app.page.get_by_role("tab", name="Only in second (1)").click()
+    app.page.get_by_role("tab", name="Only in time (1)").click()
     app.settle()
     app.edit(0, 3, "ask payroll", choose=False)
     with zipfile.ZipFile(io.BytesIO(app.download("CSV files")[1])) as archive:

@@ -8,20 +8,15 @@ from idres.export.writers import Sheet, write_csv, write_workbook
 from idres.reports.compare import Comparison
 
 WORKBOOK = "comparison.xlsx"
-TITLES = {
-    "only_in_old": "Only in first",
-    "only_in_new": "Only in second",
-    "awaiting_review": "Awaiting review",
-    "changes": "Changes",
-    "crosswalk": "Old id to new id",
-}
 
 
 def writers(found: Comparison) -> dict[str, Writer]:
     csvs: dict[str, Writer] = {
         f"{name}.csv": partial(write_csv, table) for name, table in found.tables.items()
     }
-    sheets = [Sheet(TITLES[name], table, found.totals) for name, table in found.tables.items()]
+    sheets = [
+        Sheet(found.titles()[name], table, found.totals) for name, table in found.tables.items()
+    ]
     return csvs | {WORKBOOK: partial(write_workbook, _summary(found), sheets)}
 
 
@@ -33,6 +28,13 @@ def _summary(found: Comparison) -> list[list[Any]]:
         ["Of those in both", "People"],
         [f"Movers ({', '.join(found.mover_fields) or 'no field chosen'})", found.movers],
     ]
+    totals = [
+        [f"{found.titles()[name]}: {column}", total]
+        for name, sums in found.sums.items()
+        for column, total in sums.items()
+    ]
+    if totals:
+        rows += [[], ["Totals", "Sum"], *totals]
     if found.change_counts:
         rows += [[], ["Changes by field", "People", "Kind"]]
         rows += [[count["column"], count["people"], count["kind"]] for count in found.change_counts]

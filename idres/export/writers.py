@@ -103,7 +103,7 @@ def _parts(table: pa.Table) -> Iterator[pa.Table]:
 
 
 def _sheet_name(name: str, taken: set[str]) -> str:
-    allowed = "".join("_" if char in "[]:*?/\\'" else char for char in name)[:26]
+    allowed = "".join("_" if char in "[]:*?/\\'" else char for char in name)[:27]
     free = next(
         n for n in (allowed, *(f"{allowed} {i}" for i in range(2, 999))) if n.lower() not in taken
     )

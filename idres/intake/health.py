@@ -68,12 +68,6 @@ def doubts(layout: Layout, source: Source) -> list[str]:
     """What the file cannot tell, and the analyst has not yet said."""
     found = []
     for column in layout.columns:
-        if column.order_unsure:
-            read = "3 April" if column.day_first else "4 March"
-            found.append(
-                f"{column.name}: the dates do not show whether the day or the month comes first, so "
-                f"03/04 was read as {read}. Say which on the Columns page, or with date_order in the recipe."
-            )
         if (
             column.exceptions
             and column.role == Role.OTHER
@@ -90,6 +84,18 @@ def doubts(layout: Layout, source: Source) -> list[str]:
                 "was read as a little over one."
             )
     return found
+
+
+def open_date_orders(layout: Layout) -> list[str]:
+    unsure = [column for column in layout.columns if column.order_unsure]
+    if not unsure:
+        return []
+    read = "3 April" if unsure[0].day_first else "4 March"
+    return [
+        f"{', '.join(column.name for column in unsure)}: the dates do not show whether the day or "
+        f"the month comes first, so 03/04 was read as {read}. Say which on the Columns page, or "
+        "with date_order in the recipe."
+    ]
 
 
 def signals(layout: Layout, source: Source, rules: Sequence[Rule]) -> dict[str, bool]:

@@ -9,23 +9,27 @@ _FEWEST_COLUMNS = 4
 _ALIKE = 0.7
 
 
-def undecided(recipe: Recipe, plan: Plan) -> list[tuple[str, str]]:
-    """Pairs of sources with nearly the same columns, neither of which has been told to overwrite."""
+def alike(plan: Plan) -> list[tuple[str, str]]:
+    """Pairs of sources with nearly the same columns."""
     keys = {
         file.source: {o.key for o in plan.outputs if any(one.file is file for one in o.inputs)}
         for file in plan.files
     }
+    return [
+        (a, b)
+        for a, b in combinations(keys, 2)
+        if len(keys[a] & keys[b]) >= max(_FEWEST_COLUMNS, _ALIKE * max(len(keys[a]), len(keys[b])))
+    ]
+
+
+def undecided(recipe: Recipe, plan: Plan) -> list[tuple[str, str]]:
+    """Such pairs, of which neither has been told to overwrite."""
     told = {
         s.name
         for s in recipe.sources
         if any(c.policy == Policy.OVERWRITE for c in s.columns.values())
     }
-    return [
-        (a, b)
-        for a, b in combinations(keys, 2)
-        if not {a, b} & told
-        and len(keys[a] & keys[b]) >= max(_FEWEST_COLUMNS, _ALIKE * max(len(keys[a]), len(keys[b])))
-    ]
+    return [pair for pair in alike(plan) if told.isdisjoint(pair)]
 
 
 def with_policy(

@@ -26,7 +26,7 @@ SPECIAL_WORDS = sorted(
 )
 
 _ASIDE = re.compile(r"\(([^)]*)\)?|\[([^\]]*)\]?|[\"“]([^\"”]*)[\"”]|(?<!\S)'([^']+)'(?!\S)")
-_TRAILING_NOTE = re.compile(r"\s+[-–|]\s+.*|\s*<.*|\s*\*+.*")
+_TRAILING_NOTE = re.compile(r"\s+[-–|]\s+.*|\s*<.*|\s\*+\w.*")
 _BORN = re.compile(r"(?:n[ée]e|geb\.?|formerly)\s+(.+)", re.IGNORECASE)
 _UNSPACED = re.compile(r"[\u3400-\u9fff\uac00-\ud7af]{2,4}")
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import pyarrow as pa
 
 from idres import sql
 from idres.errors import IdresError
-from idres.merging import plan, values
+from idres.merging import plan, snapshots, values
 from idres.recipe import Reducer
 from idres.reports import changes
 from idres.roles import Role
@@ -52,16 +53,30 @@ class Comparison:
     early_joiners: int  # hired before the older file was made, yet not in it
     totals: list[str]  # the columns that are sums or counts
 
+    sums: dict[str, dict[str, Decimal]]  # for each list of people, each summed column's total
+    snapshots: bool  # the two look like exports of one system
+
+    @property
+    def names(self) -> tuple[str, str]:
+        if self.old.source == self.new.source:
+            return "the previous file", "the current file"
+        return self.old.source, self.new.source
+
+    def titles(self) -> dict[str, str]:
+        old, new = self.names
+        shown = (f"Only in {old}", f"Only in {new}", "Awaiting review", "Changes", "Id to id")
+        return dict(zip(self.tables, shown, strict=True))
+
     def steps(self) -> list[tuple[str, int]]:
         """The bridge, with what leaves as a negative number."""
-        bridge = self.bridge
+        bridge, (old, new) = self.bridge, self.names
         return [
-            ("In the first", bridge.start),
-            ("Only in the first", -bridge.leavers),
-            ("Awaiting review, first", -bridge.awaiting_old),
-            ("Awaiting review, second", bridge.awaiting_new),
-            ("Only in the second", bridge.joiners),
-            ("In the second", bridge.end),
+            (f"In {old}", bridge.start),
+            (f"Only in {old}", -bridge.leavers),
+            (f"Awaiting review, {old}", -bridge.awaiting_old),
+            (f"Awaiting review, {new}", bridge.awaiting_new),
+            (f"Only in {new}", bridge.joiners),
+            (f"In {new}", bridge.end),
         ]
 
     def signs(self) -> list[str]:
@@ -162,7 +177,29 @@ def compare(
         if early
         else 0,
         [one.column.name for one in both.inputs if one.reducer in (Reducer.SUM, Reducer.COUNT)],
+        _sums(con, both),
+        old.source == new.source or bool(snapshots.alike(both)),
     )
+
+
+def _sums(con: sql.Connection, both: plan.Plan) -> dict[str, dict[str, Decimal]]:
+    found: dict[str, dict[str, Decimal]] = {
+        "only_in_old": {},
+        "only_in_new": {},
+        "awaiting_review": {},
+    }
+    for one in (one for one in both.inputs if one.reducer == Reducer.SUM):
+        lists = {
+            "only": "only_in_old" if one.file is both.files[0] else "only_in_new",
+            "awaiting": "awaiting_review",
+        }
+        for state, total in sql.rows(
+            con,
+            f"""SELECT state, coalesce(sum({one.column.number()}), 0) FROM {values.rows_of(one.file)}
+                JOIN placed USING (person) WHERE state <> 'both' GROUP BY state""",
+        ):
+            found[lists[state]][f"{one.column.name} in {one.file.source}"] = total
+    return found
 
 
 def _key(old: StoredFile, new: StoredFile) -> str:
@@ -188,7 +225,7 @@ def _place_people(con: sql.Connection, old: StoredFile, new: StoredFile) -> None
         near AS (
             SELECT person AS x, candidate AS y, confidence, true AS asked FROM open_questions UNION ALL
             SELECT x.person, y.person, confidence, false FROM near_misses
-            JOIN assignments x ON x.record_id = a JOIN assignments y ON y.record_id = b),
+            JOIN assignments x ON x.record_id = a JOIN assignments y ON y.record_id = b WHERE confidence >= 0.001),
         across AS (
             SELECT own.person, asked, confidence, concat_ws(' ', other.name, '(' || CASE
                        WHEN own.old_row IS NULL THEN coalesce(other.old_id, 'row ' || other.old_row)

@@ -23,7 +23,7 @@ def decisions(con: sql.Connection, search: str = "") -> list[dict[str, Any]]:
                                                'match_pass': was.match_pass}} ORDER BY was.master_id, record_id) AS before
                     FROM (SELECT decision_id, unnest(before) AS was FROM log)
                     JOIN records ON record_id = was.record_id GROUP BY ALL)
-        SELECT decision_id, kind, actor, decided_at, reason, names, undoes, value, stranded, earlier.before,
+        SELECT decision_id, kind, actor, decided_at, reason, names, undoes, column_key, value, stranded, earlier.before,
                decision_id IN (SELECT decision_id FROM standing_decisions) AS standing
         FROM log LEFT JOIN earlier USING (decision_id) ORDER BY decision_id DESC""",
         search.strip(),
@@ -36,10 +36,16 @@ def in_words(decision: dict[str, Any]) -> str:
         "same": f"Same person: {first} and {', '.join(others)}",
         "different": f"Different people: {first} and {', '.join(others)}",
         "detach": f"Detached {first} from {', '.join(others)}",
-        "pick": f"Chose the value {decision['value']!r} for {first}",
+        "pick": f"Chose {decision['value']!r} as the {_column(decision['column_key'])} of {first}",
         "keep": f"Kept {first} as a new person",
         "undo": f"Undid decision {decision['undoes']}",
     }[decision["kind"]]
+
+
+def _column(key: str | None) -> str:
+    """'work email' for 'email:work', and 'payrate' for 'name:payrate'."""
+    role, kind = [*(key or "").split(":"), ""][:2]
+    return kind if role == "name" else f"{kind} {role.replace('_', ' ')}".strip()
 
 
 def version(con: sql.Connection) -> tuple[Any, ...]:

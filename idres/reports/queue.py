@@ -62,7 +62,7 @@ def question_table(
         con,
         f"""FROM (SELECT question_id, a.display_name AS name, {records.label("a")} AS record,
                          b.display_name AS candidate, {records.label("b")} AS candidate_record,
-                         confidence, q.reason, actor AS decided_by, decided_at
+                         100 * confidence AS confidence, q.reason, actor AS decided_by, decided_at
                   FROM questions q JOIN records a USING (record_id)
                   JOIN records b ON b.record_id = candidate_id
                   LEFT JOIN standing_decisions USING (question_id)

@@ -83,7 +83,7 @@ def side_by_side(
     for field in dict.fromkeys([*_FIELDS, *(name for r in (*left, *right) for name in r.fields)]):
         judges = _FIELDS[field][1] if field in _FIELDS else (field.lower(),)
         verdicts = {signal["verdict"] for signal in signals if signal["label"] in judges}
-        verdict = "close" if len(verdicts) > 1 else next(iter(verdicts), "")
+        verdict = next((worst for worst in ("differs", "close", "agrees") if worst in verdicts), "")
         if joined(left, field) or joined(right, field):
             lines.append(Line(field, joined(left, field), joined(right, field), verdict))
     return lines

@@ -80,8 +80,8 @@ def headline(con: sql.Connection) -> tuple[int, int]:
 def cautions(con: sql.Connection) -> list[str]:
     last = runs.last_good(con)
     said = [
-        *warnings.before_run(files.recipe(con), plan.for_result(con).files),
         *(last.notes["warnings"] if last else ()),
+        *warnings.before_run(files.recipe(con), plan.for_result(con).files),
     ]
     stranded = sql.scalar(
         con,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from idres import sql
 from idres.intake import health
 from idres.normalise.records import columns_for
-from idres.recipe import Recipe, default_recipe
+from idres.recipe import Method, Recipe, default_recipe
 from idres.store import files, questions
 from idres.store.files import StoredFile
 from idres.store.runs import Run
@@ -24,8 +24,11 @@ def before_run(recipe: Recipe, current: Sequence[StoredFile]) -> list[str]:
     return found
 
 
-def about_file(recipe: Recipe, file: StoredFile, current: Sequence[StoredFile]) -> list[str]:
+def about_file(
+    recipe: Recipe, file: StoredFile, current: Sequence[StoredFile], *, date_orders: bool = True
+) -> list[str]:
     found = [*file.warnings, *health.doubts(file.layout, recipe.source(file.source))]
+    found += health.open_date_orders(file.layout) * date_orders
     if len(current) > 1 and not any(shared_signals(recipe, file, current).values()):
         found.append(
             "It shares no name, email, phone or id with the other files, so its rows cannot be "
@@ -108,6 +111,11 @@ def _likely_cause(
             )
     usual = (last.recipe if last else default_recipe()).matching
     settings = recipe.matching
+    if settings.method == Method.SCORECARD:
+        return (
+            "The likely cause is the scorecard, which is seldom sure without a phone number. "
+            "Change its weights, or go back to the learned scores."
+        )
     if settings.link > usual.link or settings.ask < usual.ask:
         return (
             f"The likely cause is the thresholds: everything from {settings.ask:g} to "

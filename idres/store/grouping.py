@@ -50,7 +50,8 @@ def best_of(label: Ints, rank: Ints) -> Ints:
     size = len(label)
     best = np.full(size, np.iinfo(np.int64).max)
     np.minimum.at(best, label, rank * size + np.arange(size))
-    return best[label] % size
+    found: Ints = best[label] % size
+    return found
 
 
 def reached_by(lead: Ints, a: Ints, b: Ints) -> Ints:

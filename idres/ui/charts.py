@@ -32,7 +32,6 @@ def per_pass(passes: Sequence[dict[str, Any]], sources: Sequence[str]) -> alt.Ch
             "Records": row["records"],
         }
         for row in passes
-        if row["match_pass"] not in ("anchor", "first")
     ]
     chart: alt.Chart = (
         alt.Chart(pd.DataFrame(rows, columns=["Pass", "Source", "Records"]), height=alt.Step(32))

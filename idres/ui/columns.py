@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 import pandas as pd
 import streamlit as st
 
 from idres.intake import health
-from idres.normalise.layout import Column
 from idres.recipe import DateOrder, Recipe
 from idres.reports import warnings
 from idres.roles import Role
@@ -32,25 +32,34 @@ def ask_date_orders(
     workspace: Workspace, files: Sequence[StoredFile], recipe: Recipe, *, answered_too: bool
 ) -> None:
     for file in files:
-        for column in file.layout.columns:
-            chosen = recipe.source(file.source).column(column.name).date_order
-            if column.order_unsure or (answered_too and chosen and column.is_date):
-                _ask_date_order(workspace, file, column, chosen)
+        chosen = {
+            c.name: recipe.source(file.source).column(c.name).date_order
+            for c in file.layout.columns
+            if c.is_date
+        }
+        unsure = [column.name for column in file.layout.columns if column.order_unsure]
+        answered = [name for name, order in chosen.items() if order and answered_too]
+        if unsure or answered:
+            _ask_date_order(
+                workspace, file, unsure or answered, None if unsure else chosen[answered[0]]
+            )
 
 
 def _ask_date_order(
-    workspace: Workspace, file: StoredFile, column: Column, chosen: DateOrder | None
+    workspace: Workspace, file: StoredFile, names: Sequence[str], chosen: DateOrder | None
 ) -> None:
     def change(order: DateOrder) -> Change:
-        return lambda recipe: recipe.with_column(file.source, column.name, date_order=order)
+        return lambda recipe: reduce(
+            lambda r, name: r.with_column(file.source, name, date_order=order), names, recipe
+        )
 
     with st.container(border=True):
         st.radio(
-            f"In **{plain(column.name)}** of {plain(file.file_name)}, what does 03/04 mean? Its dates do not tell.",
+            f"In **{plain(', '.join(names))}** of {plain(file.file_name)}, what does 03/04 mean? The dates do not tell.",
             list(_ORDERS),
             format_func=_ORDERS.__getitem__,
             horizontal=True,
-            **session.saving(workspace, f"order-{file.file_id}-{column.index}", chosen, change),
+            **session.saving(workspace, f"order-{file.file_id}", chosen, change),
         )
 
 
@@ -119,7 +128,7 @@ def _health_check(
     workspace: Workspace, file: StoredFile, files: Sequence[StoredFile], recipe: Recipe
 ) -> None:
     st.subheader("Health check")
-    text.warnings(warnings.about_file(recipe, file, files))
+    text.warnings(warnings.about_file(recipe, file, files, date_orders=False))
     shared = warnings.shared_signals(recipe, file, files)
     lines = [
         f"{counted(file.row_count, 'row')}.",

@@ -6,11 +6,12 @@ import streamlit as st
 
 from idres import sql
 from idres.export import comparison, delivery
+from idres.merging.plan import for_files
 from idres.reports import compare
 from idres.reports.compare import Comparison
 from idres.reports.queue import PAGE
 from idres.store import decisions
-from idres.ui import charts, session, text
+from idres.ui import charts, policies, session, text
 from idres.ui.frame import PAGES
 from idres.ui.text import counted, plain
 from idres.workspace import Workspace
@@ -32,9 +33,11 @@ def choose(workspace: Workspace) -> Comparison | None:
         )
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        old = st.selectbox("First (or older)", list(labels), format_func=labels.__getitem__)
-        others = [file_id for file_id in labels if file_id != old]
-        new = st.selectbox("Second (or newer)", others, format_func=labels.__getitem__)
+        old = _side("First (or older)", labels)
+        new = _side(
+            "Second (or newer)",
+            {file_id: label for file_id, label in labels.items() if file_id != old},
+        )
         moves = st.session_state.get(f"movers-{old}-{new}")
         moves = None if moves is None else tuple(moves)
 
@@ -53,18 +56,30 @@ def choose(workspace: Workspace) -> Comparison | None:
     return session.cached(workspace, compare.compare, old, new, moves, PAGE)
 
 
-def bridge(found: Comparison) -> None:
+def _side(label: str, labels: dict[int, str]) -> int:
+    """Remembered under a key of its own, as a widget forgets when its page is left."""
+    st.session_state[label] = (
+        kept if (kept := st.session_state.get(f"kept {label}")) in labels else next(iter(labels))
+    )
+
+    def keep() -> None:
+        st.session_state[f"kept {label}"] = st.session_state[label]
+
+    return st.selectbox(
+        label, list(labels), format_func=labels.__getitem__, key=label, on_change=keep
+    )
+
+
+def bridge(workspace: Workspace, found: Comparison) -> None:
     left, right = st.columns([3, 2], gap="large")
     left.altair_chart(charts.bridge(found.steps()), width="stretch")
     with right:
-        key = f"movers-{found.old.file_id}-{found.new.file_id}"
-        st.multiselect(
-            f"**{counted(found.movers, 'mover')}**, with a change in:",
-            found.fields,
-            found.mover_fields,
-            key=key,
-        )
-        if signs := found.signs():
+        policies.offer_totals(workspace, for_files(workspace.recipe(), [found.old, found.new]))
+        if found.snapshots or found.mover_fields:
+            key = f"movers-{found.old.file_id}-{found.new.file_id}"
+            label = f"**{counted(found.movers, 'mover')}**, with a change in:"
+            st.multiselect(label, found.fields, found.mover_fields, key=key)
+        if found.snapshots and (signs := found.signs()):
             with st.popover(f"If this is a migration: {counted(len(signs), 'thing')} to check"):
                 st.markdown("\n".join(f"- {plain(sign)}" for sign in signs))
 
@@ -78,12 +93,14 @@ def lists(workspace: Workspace, found: Comparison) -> None:
         "changes": sum(count["people"] for count in found.change_counts),
         "crosswalk": counts.end - counts.joiners - counts.awaiting_new,
     }
-    tabs = st.tabs([f"{comparison.TITLES[name]} ({size:,})" for name, size in sizes.items()])
+    tabs = st.tabs([f"{plain(found.titles()[name])} ({size:,})" for name, size in sizes.items()])
     for tab, (name, size) in zip(tabs, sizes.items(), strict=True):
         with tab:
             if not size:
                 st.caption("None.")
                 continue
+            for column, total in found.sums.get(name, {}).items():
+                st.markdown(f"Their {plain(column)} add up to **{total.normalize():,f}**.")
             if name == "awaiting_review":
                 st.page_link(
                     PAGES["Results"],
@@ -131,7 +148,7 @@ def _with_notes(workspace: Workspace, found: Comparison, name: str) -> None:
     ]
     config = st.column_config
     st.data_editor(
-        table.to_pandas(),
+        table.to_pandas().round({"nearest_confidence": 2}),
         column_order=order,
         column_config={
             **_HEADINGS,

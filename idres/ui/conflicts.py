@@ -64,16 +64,12 @@ def values(workspace: Workspace) -> None:
 
 
 def value_picker(workspace: Workspace, person: int, column_key: str, choices: list[str]) -> None:
-    key = f"{person}-{column_key}"
-    picked = st.selectbox("Pick a value", choices, key=f"pick-{key}") if choices else None
-    typed = st.text_input("Or type one", key=f"type-{key}").strip()
-    pick = partial(workspace.decide, decisions.pick, person, column_key, typed or picked or "")
-    st.button(
-        "Use this value",
-        disabled=not (typed or picked),
-        on_click=session.attempt,
-        args=(pick, "Saved. It outranks the policies."),
-    )
+    with st.form(f"pick-{person}-{column_key}", border=False, clear_on_submit=True):
+        picked = st.selectbox("Pick a value", choices) if choices else None
+        typed = st.text_input("Or type one").strip()
+        if st.form_submit_button("Use this value") and (value := typed or picked):
+            pick = partial(workspace.decide, decisions.pick, person, column_key, value)
+            session.act(pick, "Saved. It outranks the policies.")
 
 
 def duplicates(workspace: Workspace) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import cycle
 
 import pandas as pd
 import streamlit as st
@@ -91,7 +92,7 @@ def passes(workspace: Workspace, recipe: Recipe) -> None:
                 workspace, f"pass-{name}", name in recipe.matching.passes, switch(name)
             ),
         )
-    with st.popover("Add a rule", icon=":material/add:"):
+    if st.button("Add a rule", icon=":material/add:"):
         _new_rule(workspace)
 
 
@@ -100,8 +101,11 @@ def _show_rule(workspace: Workspace, rule: Rule) -> None:
         return recipe.with_matching(rules=tuple(r for r in recipe.matching.rules if r != rule))
 
     with st.container(horizontal=True, vertical_alignment="center"):
+        sides = [
+            f"{' and '.join(rule.columns_in.get(s, rule.columns))} in {s}" for s in rule.sources
+        ]
         st.text(
-            f"{rule.name}: {' and '.join(rule.columns)} equal, in {', '.join(rule.sources) or 'all files'}",
+            f"{rule.name}: {' = '.join(sides) or ' and '.join(rule.columns) + ' equal'}",
             width="stretch",
         )
         st.button(
@@ -113,32 +117,31 @@ def _show_rule(workspace: Workspace, rule: Rule) -> None:
         )
 
 
+@st.dialog("Add a rule", width="medium")
 def _new_rule(workspace: Workspace) -> None:
     st.caption(
-        "Link rows whose columns are all equal. Choose the columns, in the same order, in each file that has them."
+        "Link rows whose columns are all equal. Choose columns that only one person can have, such "
+        "as a badge number, in the same order in each file that has them."
     )
-    name = st.text_input("Name of the rule", placeholder="Badge number")
-    chosen = {
-        file.source: tuple(
-            st.multiselect(
-                plain(file.source),
-                [c.name for c in file.layout.columns],
-                key=f"rule-in-{file.file_id}",
+    with st.form("rule", border=False):
+        name = st.text_input("Name of the rule", placeholder="Badge number")
+        files, chosen = workspace.files(), {}
+        for file, column in zip(files, cycle(st.columns(2)), strict=False):
+            if picked := column.multiselect(
+                plain(file.source), [c.name for c in file.layout.columns]
+            ):
+                chosen[file.source] = tuple(picked)
+
+        def add(recipe: Recipe) -> Recipe:
+            first = next(iter(chosen.values()), ())
+            others = {source: columns for source, columns in chosen.items() if columns != first}
+            rule = Rule(
+                name.strip() or " and ".join(first) or "New rule", first, tuple(chosen), others
             )
-        )
-        for file in workspace.files()
-    }
-    chosen = {source: columns for source, columns in chosen.items() if columns}
+            return recipe.with_matching(rules=(*recipe.matching.rules, rule))
 
-    def add(recipe: Recipe) -> Recipe:
-        first = next(iter(chosen.values()))
-        others = {source: columns for source, columns in chosen.items() if columns != first}
-        rule = Rule(name.strip() or " and ".join(first), first, tuple(chosen), others)
-        return recipe.with_matching(rules=(*recipe.matching.rules, rule))
-
-    st.button(
-        "Add", disabled=not chosen, on_click=session.attempt, args=(lambda: workspace.update(add),)
-    )
+        if st.form_submit_button("Add", type="primary"):
+            session.act(lambda: workspace.update(add))
 
 
 def more(workspace: Workspace, recipe: Recipe) -> None:
@@ -178,11 +181,10 @@ def more(workspace: Workspace, recipe: Recipe) -> None:
             placeholder="Oluwaseun: Seun, Shay",
         )
         if st.form_submit_button("Save nicknames"):
-            session.attempt(
+            session.act(
                 lambda: workspace.update(lambda r: r.with_matching(nicknames=_nicknames(typed))),
                 "Nicknames saved.",
             )
-            st.rerun()
 
 
 def _scorecard(workspace: Workspace, settings: Matching) -> None:
@@ -191,12 +193,11 @@ def _scorecard(workspace: Workspace, settings: Matching) -> None:
             part: round(st.number_input(label, 0.0, 1.0, settings.scorecard[part], 0.05), 4)
             for part, label in _SCORECARD.items()
         }
-        if st.form_submit_button("Save weights"):
-            session.attempt(
+        if st.form_submit_button("Save weights", help="They must add up to 1."):
+            session.act(
                 lambda: workspace.update(lambda r: r.with_matching(scorecard=weights)),
                 "Weights saved.",
             )
-            st.rerun()
 
 
 def _nicknames(typed: str) -> dict[str, tuple[str, ...]]:

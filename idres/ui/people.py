@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from idres.reports import people, records
-from idres.reports.records import Record
 from idres.reports.summary import PASS_LABELS
 from idres.store import decisions
 from idres.store.people import master_id
@@ -33,9 +32,10 @@ def find(workspace: Workspace, label: str, key: str, but: int | None = None) -> 
     heading = (
         f"{len(found)} found" if len(found) < people.FOUND else f"The first {len(found)} found"
     )
-    return right.selectbox(
+    person: int = right.selectbox(
         heading, list(labels), format_func=labels.__getitem__, key=f"{key}-found"
     )
+    return person
 
 
 def show_records(workspace: Workspace, person: int) -> None:
@@ -44,9 +44,9 @@ def show_records(workspace: Workspace, person: int) -> None:
     for record in own[:30]:
         link = links[record.record_id]
         with st.container(border=True, gap="xsmall"):
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 flags = (
-                    " · has left this file" * (not record.active)
+                    " · from an earlier export" * (not record.active)
                     + " · a company, not a person" * record.is_company
                 )
                 st.markdown(
@@ -55,10 +55,17 @@ def show_records(workspace: Workspace, person: int) -> None:
                 if link["signals"]:
                     with st.popover("Why", type="tertiary"):
                         review.signals(link["signals"])
-                if len(own) > 1:
-                    with st.popover("Detach", type="tertiary"):
-                        _detach(workspace, record)
-            st.text("   ·   ".join(value for values in record.fields.values() for value in values))
+                if len(own) > 1 and st.button(
+                    "Detach", key=f"detach-{record.record_id}", type="tertiary"
+                ):
+                    question = f"Make {record.label} a person of its own? History can undo this."
+                    detach = partial(workspace.decide, decisions.detach, record.record_id)
+                    session.confirm(question, "It is someone else", detach)
+            st.text(
+                "   ·   ".join(
+                    f"{name}: {', '.join(found)}" for name, found in record.fields.items() if found
+                )
+            )
 
 
 def _how(link: dict[str, Any]) -> str:
@@ -70,18 +77,6 @@ def _how(link: dict[str, Any]) -> str:
         f" ({min(link['match_confidence'], 0.99):.0%})" if link["match_pass"] == "scored" else ""
     )
     return f"linked to {link['linked_to']}{likely}: {reasons}"
-
-
-def _detach(workspace: Workspace, record: Record) -> None:
-    st.caption("It becomes a person of its own. History can undo this.")
-    reason = st.text_input("Reason (optional)", key=f"why-{record.record_id}")
-    detach = partial(workspace.decide, decisions.detach, record.record_id, reason)
-    st.button(
-        "This is someone else",
-        key=f"detach-{record.record_id}",
-        on_click=session.attempt,
-        args=(detach, "Detached."),
-    )
 
 
 def show_values(workspace: Workspace, person: int) -> None:
@@ -123,20 +118,16 @@ def compare_and_merge(workspace: Workspace, person: int) -> None:
         [r.record_id for r in theirs if r.record_id != a],
         format_func=lambda r: by_id[r].label,
     )
-    if other:
-        with st.popover(f"Merge {master_id(person)} and {master_id(other)}"):
-            st.caption(
-                "All their records become one person, under the older id. History can undo this."
-            )
-            merge = partial(
-                workspace.decide, decisions.merge, person, other, st.text_input("Reason (optional)")
-            )
-            st.button(
-                "They are one person",
-                type="primary",
-                on_click=session.attempt,
-                args=(merge, "Merged."),
-            )
+    if other and st.button(f"Merge {master_id(person)} and {master_id(other)}"):
+        names = " and ".join(
+            ", ".join(record.label for record in side[:4]) for side in (own, theirs)
+        )
+        question = f"Make {names} one person, under the older id? History can undo this."
+        session.confirm(
+            question,
+            "They are one person",
+            partial(workspace.decide, decisions.merge, person, other),
+        )
     with st.spinner("Comparing"):
         signals = session.cached(workspace, records.explain, a, b)
     lines = records.side_by_side([by_id[a]], [by_id[b]], signals)

@@ -117,13 +117,21 @@ def table(workspace: Workspace, plan: Plan) -> None:
         placeholder="",
         **session.editing(key, lambda: workspace.update(change)),
     )
-    if waiting := [
-        f"{one.column.name} ({one.file.source})" for _, one in rows if one.needs_reducer
-    ]:
+    if waiting := [one for _, one in rows if one.needs_reducer]:
+        names = ", ".join(f"{one.column.name} ({one.file.source})" for one in waiting)
         st.info(
-            f"Left out, because one person has several values: {plain(', '.join(waiting))}. "
+            f"Left out, because one person has several values: {plain(names)}. "
             "To bring one in, choose SUM, COUNT, LATEST or LIST under *Several rows*."
         )
+    offer_totals(workspace, plan)
+
+
+def offer_totals(workspace: Workspace, plan: Plan) -> None:
+    with st.container(horizontal=True):
+        for one in [one for one in plan.inputs if one.needs_reducer and one.column.is_amount][:4]:
+            change = partial(_edited, one=one, heading="Several rows", value=Reducer.SUM)
+            label = f"Add up {plain(one.column.name)} ({plain(one.file.source)}) for each person"
+            st.button(label, icon=":material/functions:", on_click=_apply, args=(workspace, change))
 
 
 def preview(workspace: Workspace) -> None:

@@ -64,7 +64,12 @@ def overview(workspace: Workspace) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Matches per pass")
-        st.altair_chart(charts.per_pass(found.passes, sources), width="stretch")
+        if linked := [
+            row for row in found.passes if row["match_pass"] not in ("anchor", "first", "unmatched")
+        ]:
+            st.altair_chart(charts.per_pass(linked, sources), width="stretch")
+        else:
+            st.info("No two records were linked.")
     combinations = {
         " + ".join(names): (names, n)
         for names, n in session.cached(workspace, insight.overlaps)[:_BARS]

@@ -34,6 +34,10 @@ def one_at_a_time(workspace: Workspace) -> None:
             args=(workspace,),
             help="Your last answer here. History can undo any.",
         )
+        if question:
+            st.caption(
+                "= agrees  ·  ≈ close  ·  ≠ differs", width="stretch", text_alignment="right"
+            )
     if question:
         _side_by_side(question, candidates)
 
@@ -43,10 +47,10 @@ def _answers(workspace: Workspace, question: Question, candidates: Sequence[Cand
     rivals = len(candidates) > 1
     for number, candidate in enumerate(candidates, 1):
         st.button(
-            f"Same as {number}" if rivals else "Same person",
+            f"Same as candidate {number}" if rivals else "Same person",
             key=f"same-{candidate.question_id}",
             type="primary",
-            shortcut=str(number) if rivals else "Y",
+            shortcut=str(number),
             on_click=_answer,
             args=(workspace, [candidate.question_id], True),
         )
@@ -66,7 +70,7 @@ def _answers(workspace: Workspace, question: Question, candidates: Sequence[Cand
 def _side_by_side(question: Question, candidates: Sequence[Candidate]) -> None:
     def where(records: Sequence[Record]) -> tuple[str, str]:
         return ", ".join(
-            record.label + " (has left)" * (not record.active) for record in records[:6]
+            record.label + " (earlier export)" * (not record.active) for record in records[:6]
         ), ""
 
     by_field = [{line.field: line for line in candidate.lines} for candidate in candidates]
@@ -142,7 +146,7 @@ def many_at_a_time(workspace: Workspace) -> None:
     picked = st.dataframe(
         text.headed(found.drop_columns(hidden)),
         column_config={
-            "Confidence": config.NumberColumn(format="percent"),
+            "Confidence": config.NumberColumn(format="%.0f%%"),
             "Reason": config.TextColumn(width="large"),
         },
         hide_index=True,

@@ -74,6 +74,29 @@ def attempt(action: Callable[[], object], done: str = "") -> None:
         st.session_state["done"] = done
 
 
+def act(action: Callable[[], object], done: str = "") -> None:
+    """For a form or dialog: a refusal is shown right here, and success redraws the page."""
+    try:
+        action()
+    except IdresError as error:
+        st.error(plain(error))
+        return
+    st.session_state["done"] = done
+    st.rerun()
+
+
+@st.dialog("Please confirm")
+def confirm(
+    question: str, label: str, action: Callable[[str], object], *, ask_why: bool = True
+) -> None:
+    """`action` is given the reason. A form, so that text counts without pressing Enter."""
+    with st.form("confirm", border=False):
+        st.markdown(plain(question))
+        reason = st.text_input("Reason (optional)") if ask_why else ""
+        if st.form_submit_button(label, type="primary"):
+            act(lambda: action(reason), "Done.")
+
+
 def show_outcome() -> None:
     with st.container():  # always there, so that what follows keeps its place and its state
         if problem := st.session_state.pop("problem", None):

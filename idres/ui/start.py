@@ -1,6 +1,6 @@
 """The start page's parts: a new workspace from dropped files or the sample, and the earlier ones."""
 
-import datetime as dt
+from functools import partial
 
 import streamlit as st
 
@@ -16,13 +16,11 @@ from idres.ui.text import plain
 def from_files() -> None:
     dropped = upload.drop_zone("Drop your exports here: 1 to 10 CSV or Excel files")
     if dropped:
-        name = home.free_name(f"{dropped[0].source} {dt.date.today()}")
-        workspace = session.workspace_at(home.folder(name))
-        refused = upload.add_each(workspace, dropped)
-        if workspace.exists:
-            session.open_workspace(name)
+        created, refused = upload.add_to_new_workspace(dropped)
+        if created:
+            session.open_workspace(created)
         st.session_state["refused"] = refused
-        if workspace.exists:
+        if created:
             st.switch_page(PAGES["Upload"])
         st.rerun()
     if created := upload.refusals(None):
@@ -69,17 +67,13 @@ def earlier_workspaces() -> None:
                 session.open_workspace(name)
                 has_result = session.workspace_at(home.folder(name)).has_result()
                 st.switch_page(PAGES["Results" if has_result else "Upload"])
-            with st.popover("Delete"):
-                st.markdown("This removes its files, ids and every decision. It cannot be undone.")
-                st.button(
-                    "Delete for good",
-                    key=f"delete-{name}",
-                    type="primary",
-                    on_click=_delete,
-                    args=(name,),
+            if st.button("Delete", key=f"delete-{name}"):
+                question = (
+                    f"Delete {name}, with its files, ids and decisions? This cannot be undone."
                 )
+                session.confirm(question, "Delete for good", partial(_delete, name), ask_why=False)
 
 
-def _delete(name: str) -> None:
-    session.attempt(session.workspace_at(home.folder(name)).delete, "The workspace is deleted.")
+def _delete(name: str, _reason: str) -> None:
+    session.workspace_at(home.folder(name)).delete()
     session.forget_cached()

@@ -53,12 +53,13 @@ def table(header: Sequence[str], rows: Iterable[tuple[str, Sequence[tuple[str, s
 
 
 def warnings(messages: Sequence[str]) -> None:
-    if len(messages) <= 2:
-        for message in messages:
-            st.warning(plain(message))
-    else:
-        with st.expander(f"{len(messages)} things worth checking", icon=":material/warning:"):
-            st.markdown("\n".join(f"- {plain(message)}" for message in messages))
+    """The first, which matters most, is always in view."""
+    folded = messages[1:] if len(messages) > 2 else []
+    for message in messages[: len(messages) - len(folded)]:
+        st.warning(plain(message))
+    if folded:
+        with st.expander(f"{len(folded)} more things worth checking"):
+            st.markdown("\n".join(f"- {plain(message)}" for message in folded))
 
 
 def headed(found: pa.Table) -> pa.Table:

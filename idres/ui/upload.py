@@ -46,9 +46,9 @@ def drop_zone(label: str, key: str = "drop", source: str | None = None) -> list[
     return [Upload.of_bytes(file.name, file.getvalue(), source) for file in dropped]
 
 
-def add_each(workspace: Workspace, uploads: Sequence[Upload]) -> list[Refusal]:
-    """One bad file does not hold up the others."""
-    refused, seen = [], set[str]()
+def add_each(workspace: Workspace, uploads: Sequence[Upload], *added: Upload) -> list[Refusal]:
+    """One bad file does not hold up the others. `added` came in the same drop."""
+    refused, seen = [], {upload.source.lower() for upload in added}
     for upload in uploads:
         try:
             if upload.source.lower() in seen:
@@ -74,23 +74,40 @@ def add_and_redraw(workspace: Workspace, uploads: Sequence[Upload]) -> None:
         st.rerun()
 
 
+def add_to_new_workspace(uploads: Sequence[Upload]) -> tuple[str | None, list[Refusal]]:
+    """The workspace is named after the first file that is accepted, if any is."""
+    refused: list[Refusal] = []
+    for number, upload in enumerate(uploads):
+        name = home.free_name(f"{upload.source} {dt.date.today()}")
+        workspace = session.workspace_at(home.folder(name))
+        refused += add_each(workspace, [upload])
+        if workspace.exists:
+            return name, refused + add_each(workspace, uploads[number + 1 :], upload)
+    return None, refused
+
+
 def refusals(workspace: Workspace | None) -> str | None:
     """Show why files were refused, and offer to read them another way. Returns a new workspace's name."""
     refused: list[Refusal] = st.session_state.get("refused", [])
-    for number, (upload, message) in enumerate(refused):
-        st.error(plain(message))
-        with st.expander("Try reading it another way"):
-            reading = _overrides(f"refused-{number}", Reading(), ())
-        if reading is not None:
-            name = home.free_name(f"{upload.source} {dt.date.today()}")
-            target = workspace or session.workspace_at(home.folder(name))
-            refused[number : number + 1] = add_each(target, [replace(upload, reading=reading)])
-            if workspace is None and target.exists:
-                return name
-            st.rerun()
-    if refused:
+    if not refused:
+        return None
+    st.error("  \n".join(plain(message) for _, message in refused))
+    with st.container(horizontal=True):
+        with st.popover("Try reading one another way"):
+            at = st.selectbox(
+                "File", range(len(refused)), format_func=lambda n: refused[n][0].file_name
+            )
+            reading = _overrides("refused-reading", Reading(), ())
         st.button("Dismiss", on_click=refused.clear)
-    return None
+    if reading is None:
+        return None
+    again = [replace(refused[at][0], reading=reading)]
+    created, refused[at : at + 1] = (
+        (None, add_each(workspace, again)) if workspace else add_to_new_workspace(again)
+    )
+    if created is None:
+        st.rerun()
+    return created
 
 
 def choose_anchor(workspace: Workspace, recipe: Recipe) -> None:
@@ -120,7 +137,7 @@ def show_file(
     hidden = [column.name for column in file.layout.columns if column.hashed]
     notes = [*file.notes, *([f"Hidden as a government id: {', '.join(hidden)}."] if hidden else [])]
     st.caption(plain(" · ".join(facts) + ". " + " ".join(notes)))
-    text.warnings(warnings.about_file(recipe, file, files))
+    text.warnings(warnings.about_file(recipe, file, files, date_orders=False))
     st.dataframe(
         workspace.read(health.preview, file.cells, file.layout),
         hide_index=True,
@@ -159,7 +176,7 @@ def _read_again(workspace: Workspace, file: StoredFile, chosen: Reading) -> list
 
 def _overrides(key: str, chosen: Reading, sheets: Sequence[str]) -> Reading | None:
     def choice(label: str, options: dict[str, str], value: str | None) -> str | None:
-        at = list(options.values()).index(value) if value in options.values() else None
+        at = next((n for n, option in enumerate(options.values()) if option == value), None)
         picked = st.selectbox(label, list(options), at, placeholder="Automatic")
         return options.get(picked or "")
 
