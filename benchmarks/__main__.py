@@ -2,16 +2,17 @@
 
 import argparse
 import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import parts
+from benchmarks import inside, parts
 
-PARTS = {
+PARTS: dict[str, Callable[[Path], Iterator[str]]] = {
     "scale": parts.scale,
     "febrl": parts.febrl,
-    "blocking": parts.blocking,
+    "blocking": inside.blocking,
     "crowds": parts.crowds,
-    "app": parts.app,
+    "app": inside.app,
 }
 
 

@@ -77,11 +77,11 @@ def arrays(con: Connection, query: str, *params: object) -> list[NDArray[Any]]:
     return [column.to_numpy() for column in arrow(con, query, *params).columns]
 
 
-def computed(con: Connection, table: pa.Table, columns: str, *, after: str = "") -> pa.Table:
-    """`columns` for each row of a table, in its order. They may read the columns of `after`."""
+def computed(con: Connection, table: pa.Table, columns: str) -> pa.Table:
+    """`columns` for each row of a table, in its order."""
     numbered = table.append_column("place", pa.array(np.arange(table.num_rows)))
     with registered(con, numbered=numbered):
-        found = arrow(con, f"SELECT place, {columns} FROM (SELECT *, {after or '0'} FROM numbered)")
+        found = arrow(con, f"SELECT place, {columns} FROM numbered")
     place = found.column(0).to_numpy()
     found = found.remove_column(0)
     # DuckDB turns a long IN list into a join, which does not keep the order.

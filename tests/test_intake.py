@@ -126,6 +126,10 @@ def test_only_totals_are_dropped(last_row, kept):
     assert len(rows_of(data)) == 3 + kept
 
 
+def test_a_row_of_units_is_not_a_person():
+    assert rows_of(b"Name,Pay\n,$\nAnn Hall,4\n") == [["Name", "Pay"], ["Ann Hall", "4"]]
+
+
 def test_a_value_that_spells_a_header_is_not_one():
     lines = ["chamber,state_abbrev,bioname", *["House,NJ,Ann Lee"] * 6, "Senate,ID,Bo Chen"]
     assert rows_of("\n".join(lines).encode())[0] == lines[0].split(",")

@@ -111,6 +111,15 @@ def test_a_nameless_row_cannot_chain_a_household_together():
     assert {asked for asked, _ in open_questions(workspace)} == {"c:#2"}
 
 
+def test_one_name_does_not_count_as_both_first_name_and_surname():
+    rows = [
+        f"{a},{b},{b}@x.example\n{b},{a},{b}@x.example"
+        for a, b in (("Freddie", "Bailey"), ("Freddie", "Gregory"))
+    ]
+    workspace = matched(a="\n".join(["First Name,Last Name,Email", *rows]))
+    assert (groups(workspace), open_questions(workspace)) == ({"a:#2 a:#3", "a:#4 a:#5"}, set())
+
+
 def test_a_switchboard_number_is_no_evidence():
     staff = "Name,Phone\nAnn Hall,2125550100\nBo Chen,2125550100\nCy Young,2125550100"
     assert groups(matched(a=staff, b="Phone\n212-555-0100")) == set()

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 SHEET_ROWS = 1_048_575  # below the header
-_FORMULA = r"^[=+\-@\t\r]"
+_FORMULA_STARTS = pa.array([b"=", b"+", b"-", b"@", b"\t", b"\r"])
 # A signed number or a phone number starts like a formula, and can do no harm.
 _HARMLESS = r"^[+-][$€£]?[\d ().,/-]*(%| ?(x|ext\.?) ?\d+)?$"
 
@@ -36,7 +36,7 @@ def write_csv(batches: pa.RecordBatchReader | pa.Table, out: IO[bytes]) -> None:
 def _inert(column: pa.Array) -> pa.Array:
     if not pa.types.is_string(column.type):
         return column
-    risky = pc.match_substring_regex(column, _FORMULA).fill_null(False)
+    risky = pc.is_in(pc.binary_slice(column.view(pa.binary()), 0, 1), _FORMULA_STARTS)
     if not risky.true_count:
         return column
     suspects = column.filter(risky)

@@ -21,10 +21,13 @@ _TOTAL = (
     r"( (for|of|hours|rows|records|employees|workers|people|count|g[ée]n[ée]ral)\b.*|\s*[:=(\d].*)?$"
     r"|\S (sub)?total:?$|\S ergebnis$"
     r"|^\(?[\d,]+ (rows?|records?|employees|workers)\b|^end of report|^page \d+( of \d+)?$"
-    r"|^(report )?(generated|printed|exported|run) (on|by|at|from|\d)|^[-=_* ]{4,}$"
+    r"|^(report )?(generated|printed|exported|run) (on|by|at|from|\d)|^[-=_*`~ ]{3,}$"
 )
 _REMARK = r"(?i):\s|^[#*©]|confidential"
 _SENTENCE = r"(\S+\s+){2}"
+_UNIT = re.compile(
+    r"(?i)[(\[]?([$€£%]|usd|eur|gbp|chf|h|hrs|hours|days|years|[dmy]{2,4}\W[dmy./-]+)[)\]]?"
+)
 _DATA = re.compile(rf"{emails.PATTERN}|{dates.UNMISTAKABLE}|{govids.PATTERN}|[-+(]?\d[\d\s().,-]*")
 
 
@@ -78,8 +81,15 @@ def not_data(
     return {
         "blank": filled == 0,
         "a total or footer": _totals(columns, first, filled) | _footer(first, filled, len(header)),
+        "units": _units(columns, height),
         "the header again": np.logical_and.reduce(named or [filled < 0]),
     }
+
+
+def _units(columns: Sequence[pa.ChunkedArray], height: int) -> Flags:
+    """A row of units, such as $ or (hours), right under the header."""
+    cells = [cell for column in columns if (cell := column[0].as_py())]
+    return (np.arange(height) == 0) & (bool(cells) and all(map(_UNIT.fullmatch, cells)))
 
 
 def _totals(

@@ -17,7 +17,7 @@ from idres.normalise import govids
 from idres.recipe import Reading
 
 _HEADER_WITHIN = 50
-_CHUNK = 20_000
+_CHUNK = 10_000
 _AS_READ = Reading()
 
 

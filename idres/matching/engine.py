@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from idres import sql
 from idres.graph import components
-from idres.matching import exact
+from idres.matching import exact, explaining
 from idres.matching.blocking import candidate_pairs
 from idres.matching.keys import mixed
-from idres.matching.model import Model, explanation
-from idres.matching.population import Population, columns_read_by, levels, shares_read_by
+from idres.matching.model import Model, weights
+from idres.matching.population import Population, columns_read_by, compare, shares_read_by
 from idres.matching.prepare import prepare
 from idres.matching.prior import bits_of, sources_with_duplicates
 from idres.matching.scored import ScoredPass
@@ -103,10 +103,17 @@ def explain(con: sql.Connection, job: Job, a: int, b: int) -> list[dict[str, Any
     signals = people.known.signals
     if not signals:
         return []
-    columns = [*columns_read_by(signals), *shares_read_by(signals)]
-    told = explanation(signals, job.model or Model(), job.settings)
-    pair = people.side_by_side(np.array([a]), np.array([b]), columns, alone=True)
-    return list(sql.computed(con, pair, told, after=levels(signals)).column(0)[0].as_py())
+    columns = [
+        *columns_read_by(signals),
+        *explaining.columns_shown_by(signals),
+        *shares_read_by(signals),
+    ]
+    sides = people.side_by_side(
+        np.array([a]), np.array([b]), list(dict.fromkeys(columns)), alone=True
+    )
+    found = compare(con, sides, signals)
+    weighed = weights(signals, job.model or Model(), job.settings, found, sides)
+    return list(explaining.explain(signals, sides, found, weighed)[0].as_py())
 
 
 def _population(con: sql.Connection, job: Job) -> Population:
@@ -158,17 +165,7 @@ def _join_repeated_rows(people: Population, job: Job) -> pa.Table:
 
 
 def _as_links(rule: exact.Pass, hits: pa.Table) -> pa.Table:
-    size, key = hits.num_rows, hits["key"].combine_chunks()
-    fields = {
-        "label": pa.repeat(rule.label, size),
-        "verdict": pa.repeat("agrees", size),
-        "words": pa.repeat(rule.words, size),
-        "weight": pa.nulls(size, pa.float32()),
-        "a": key,
-        "b": key,
-    }
-    signal = pa.StructArray.from_arrays(list(fields.values()), list(fields))
-    signals = pa.ListArray.from_arrays(np.arange(size + 1, dtype=np.int32), signal)
+    signals = explaining.exact(rule.label, rule.words, hits["key"].combine_chunks())
     return pa.table(
-        {"a": hits["a"], "b": hits["b"], "confidence": np.ones(size), "signals": signals}
+        {"a": hits["a"], "b": hits["b"], "confidence": np.ones(hits.num_rows), "signals": signals}
     )

@@ -12,7 +12,7 @@ from idres import sql
 from idres.graph import components, distinct
 from idres.matching import keys
 from idres.matching.levels import Says, Signal
-from idres.matching.population import Population, columns_read_by, levels
+from idres.matching.population import Population, columns_read_by, compare
 from idres.matching.signals import BY_NAME
 from idres.normalise.govids import HIDDEN
 from idres.normalise.records import TAG
@@ -171,11 +171,10 @@ def _compare(
     """For each pair: is there doubt, do first names agree, and do surnames plainly differ."""
     if not signals or not len(a):
         return [np.zeros(len(a), bool)] * 3
-    doubt = " OR ".join(signal.when(Says.DOUBT, Says.CONTRADICTS) for signal in signals)
-    agree = " OR ".join(s.when(Says.AGREES) for s in signals if s.name in ("given", "initial"))
-    surname = "gamma_surname = 0" if BY_NAME["surname"] in signals else "false"
-    pairs = people.side_by_side(a, b, columns_read_by(signals), guess_names=False)
-    found = sql.computed(
-        con, pairs, f"{doubt}, {agree or 'false'}, {surname}", after=levels(signals)
-    )
-    return [column.to_numpy() for column in found.columns]
+    sides = people.side_by_side(a, b, columns_read_by(signals), guess_names=False)
+    found = compare(con, sides, signals)
+    doubt = np.any([signal.says(found, Says.DOUBT, Says.CONTRADICTS) for signal in signals], axis=0)
+    agree = np.zeros(len(a), bool)
+    for name in {"given", "initial"} & found.keys():
+        agree |= BY_NAME[name].says(found, Says.AGREES)
+    return [doubt, agree, found.get("surname", np.ones(len(a))) == 0]

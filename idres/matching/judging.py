@@ -1,8 +1,10 @@
 """From the weights of pairs to their probabilities, and the guards that hold a pair back."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +12,8 @@ from numpy.typing import NDArray
 
 from idres.graph import distinct
 from idres.matching import linking
-from idres.matching.levels import Says, Signal
-from idres.matching.model import Model, kin_weight, scorecard
+from idres.matching.levels import Levels, Says, Signal
+from idres.matching.model import Model, kin_weight
 from idres.matching.population import Population
 from idres.matching.prior import Prior, bits_of
 from idres.matching.signals import BY_NAME
@@ -38,23 +40,29 @@ class Judged:
     unscored: tuple[Ints, Ints]  # rival candidates who have yet to be compared with each other
 
 
-def score_columns(signals: Sequence[Signal], model: Model, settings: Matching) -> str:
-    """SQL for what `judge` reads, from each signal's level and `weight_<name>`."""
-    identified = [s.when(Says.AGREES, Says.PERSONAL) for s in signals if s.name in _IDENTIFIERS]
-    if BY_NAME["surname"] in signals:
-        # A place is shared by many, so it tells only beside a surname that is spelled the same.
-        same_surname = f"gamma_surname = {len(BY_NAME['surname'].levels) - 1}"
-        identified += [
-            f"({same_surname} AND {s.when(Says.AGREES)})" for s in signals if s.part == "place"
-        ]
-    points = scorecard(signals, settings) if settings.method == Method.SCORECARD else "0"
-    return f"""({" + ".join(f"weight_{s.name}" for s in signals)})::DOUBLE AS weight,
-                      ({" + ".join(kin_weight(s, signals) for s in signals)})::DOUBLE AS kin,
-                      ({" + ".join(f"least(weight_{s.name}, 0)" for s in signals)})::DOUBLE AS against,
-                      {points} AS points,
-                      {" OR ".join(map(model.contradicts, signals))} AS contradicted,
-                      {" OR ".join(s.when(Says.PERSONAL) for s in signals)} AS personal,
-                      {" OR ".join(identified) or "false"} AS identified"""
+def summed(
+    signals: Sequence[Signal], model: Model, found: Levels, weights: dict[str, Floats]
+) -> dict[str, NDArray[Any]]:
+    """What `judge` reads of each pair."""
+    nothing = np.zeros(len(found[signals[0].name]), bool)
+
+    def any_of(flags: Iterable[Flags]) -> Flags:
+        return reduce(np.logical_or, flags, nothing)
+
+    # A place is shared by many, so it tells only beside a surname that is spelled the same.
+    same_surname = found.get("surname", nothing) == len(BY_NAME["surname"].levels) - 1
+    same_place = any_of(s.says(found, Says.AGREES) for s in signals if s.part == "place")
+    identifiers = (
+        s.says(found, Says.AGREES, Says.PERSONAL) for s in signals if s.name in _IDENTIFIERS
+    )
+    return {
+        "weight": np.sum(list(weights.values()), axis=0),
+        "kin": np.sum([kin_weight(s, found, weights[s.name]) for s in signals], axis=0),
+        "against": np.sum([weight.clip(max=0) for weight in weights.values()], axis=0),
+        "contradicted": any_of(model.contradicts(signal, found) for signal in signals),
+        "personal": any_of(signal.says(found, Says.PERSONAL) for signal in signals),
+        "identified": any_of(identifiers) | (same_surname & same_place),
+    }
 
 
 def judge(people: Population, scores: pa.Table, settings: Matching, open_sources: int) -> Judged:
@@ -64,12 +72,11 @@ def judge(people: Population, scores: pa.Table, settings: Matching, open_sources
         "weight",
         "kin",
         "against",
-        "points",
         "contradicted",
         "personal",
         "identified",
     )
-    a, b, weight, kin, against, points, contradicted, personal, identified = (
+    a, b, weight, kin, against, contradicted, personal, identified = (
         scores[n].to_numpy() for n in names
     )
     prior = Prior(people, open_sources)
@@ -79,7 +86,7 @@ def judge(people: Population, scores: pa.Table, settings: Matching, open_sources
     harmony = np.where(twice | contradicted, 0, np.exp2(against))
     if settings.method == Method.SCORECARD:
         # On a scorecard only a second candidate above the line makes a tie.
-        before = odds = points * possible
+        before = odds = weight.round(6) * possible
         above = np.where(before >= settings.link, 1e6, 0.0)
         rivalry = linking.contest(a, b, above, above > 0)
         tied = linking.after_competition(rivalry, above, harmony) + 1e-5

@@ -1,7 +1,16 @@
 """The shape of a comparison between two people's values."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from idres.sql import Floats
+
+Levels = dict[str, NDArray[np.int8]]  # for each signal's name, each pair's level
 
 
 class Rarity(Enum):
@@ -81,14 +90,19 @@ class Signal:
         )
         return f"CASE WHEN {self.null_sql} THEN -1 {whens} ELSE 0 END"
 
-    def when(self, *says: Says) -> str:
-        bits = sum(2 << number for number, level in self.numbered() if level.says in says)
-        return f"(({bits} >> ({self.column} + 1)) & 1 = 1)" if bits else "false"
+    def pick(self, found: Levels, values: Sequence[float], silent: float = 0.0) -> Floats:
+        """For each pair, the one of `values` that goes with its level."""
+        picked: Floats = np.array([*reversed(values), silent])[found[self.name]]
+        return picked
 
-    def pick(self, values: list[str], silent: str = "0") -> str:
-        """SQL for the value, one for each level, that goes with the level in `column`."""
-        whens = " ".join(
-            f"WHEN {number} THEN {value}"
-            for (number, _), value in zip(self.numbered(), values, strict=True)
-        )
-        return f"CASE {self.column} {whens} ELSE {silent} END"
+    def says(self, found: Levels, *says: Says) -> NDArray[np.bool_]:
+        return self.pick(found, [level.says in says for level in self.levels]) > 0
+
+
+def levels_sql(signals: Iterable[Signal]) -> str:
+    """SQL for each signal's level, over a table of profiles side by side."""
+    return ", ".join(f"({signal.case()})::TINYINT AS {signal.column}" for signal in signals)
+
+
+def levels_in(table: pa.Table, signals: Iterable[Signal]) -> Levels:
+    return {signal.name: table[signal.column].to_numpy() for signal in signals}

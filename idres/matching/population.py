@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from idres import sql
 from idres.graph import components, distinct
-from idres.matching.levels import Signal
+from idres.matching.levels import Levels, Signal, levels_in, levels_sql
 from idres.matching.prepare import FROM_ADDRESS, Prepared
 from idres.sql import Ints
 
@@ -163,6 +164,6 @@ def shares_read_by(signals: Iterable[Signal]) -> list[str]:
     return [f"{signal.feature}_share" for signal in signals if signal.uses_rarity]
 
 
-def levels(signals: Iterable[Signal]) -> str:
-    """SQL for each signal's level, over a table of profiles side by side."""
-    return ", ".join(f"({signal.case()})::TINYINT AS {signal.column}" for signal in signals)
+def compare(con: sql.Connection, sides: pa.Table, signals: Sequence[Signal]) -> Levels:
+    """Each signal's level for pairs that stand side by side."""
+    return levels_in(sql.computed(con, sides, levels_sql(signals)), signals)

@@ -1,6 +1,7 @@
 """The scored pass: weigh candidate pairs, link the sure ones, and repeat with the fuller profiles."""
 
 from concurrent.futures import Future
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,8 +10,10 @@ from numpy.typing import NDArray
 from idres import sql
 from idres.graph import distinct
 from idres.matching import linking
-from idres.matching.judging import Judged, joinable, judge, score_columns
-from idres.matching.model import Model, explanation
+from idres.matching.explaining import columns_shown_by, explain
+from idres.matching.judging import Judged, joinable, judge, summed
+from idres.matching.levels import levels_in
+from idres.matching.model import Model, weights
 from idres.matching.population import Population, columns_read_by, shares_read_by
 from idres.parallel import in_background
 from idres.progress import Progress
@@ -35,14 +38,9 @@ class ScoredPass:
         """`open_sources` has a bit for each source that may hold a person twice."""
         from idres.matching.splink_model import Scorer  # slow to import, and often not needed
 
-        self._con, self._people, self._settings, self._open = con, people, settings, open_sources
-        signals = people.known.signals
-        self._columns, self._shares = columns_read_by(signals), shares_read_by(signals)
-        self._levels = [signal.column for signal in signals]
-        self._scorer = Scorer(con, model, signals)
-        self._weighing = ", ".join(f"{model.weight(s)} AS weight_{s.name}" for s in signals)
-        self._summing = score_columns(signals, model, settings)
-        self._telling = explanation(signals, model, settings)
+        self._people, self._settings, self._open = people, settings, open_sources
+        self._model, self._signals = model, people.known.signals
+        self._scorer = Scorer(con, model, self._signals)
         self._scores = pa.table({})
         self.links: list[Future[pa.Table]] = []
 
@@ -80,7 +78,14 @@ class ScoredPass:
         # A pair that a guard held back is in doubt, whatever its weight.
         middle = (self._settings.ask + self._settings.link) / 2
         shown = np.where(judged.after >= self._settings.link, middle, judged.after)[asked]
-        return self._explained(self._sides(a, b, asked), a, b, shown)
+        return pa.table(
+            {
+                "a": a,
+                "b": b,
+                "confidence": shown,
+                "signals": self._explained(self._people, a, b, self._scores.take(asked)),
+            }
+        )
 
     def nearest(self, judged: Judged) -> pa.Table:
         """Each profile's best few candidates among those too weak to ask about."""
@@ -98,20 +103,23 @@ class ScoredPass:
         return a * self._people.size + b
 
     def _score(self, a: Ints, b: Ints, lowest: float | None) -> pa.Table:
-        profiles = self._people.profiles(distinct(a, b), self._columns)
-        levels = self._scorer.compare(profiles, a, b, lowest)
-        shares = self._people.side_by_side(
-            levels["a"].to_numpy(), levels["b"].to_numpy(), self._shares
-        )
-        both = _beside(levels, shares.drop_columns(["a", "b"]))
-        return _beside(levels, sql.computed(self._con, both, self._summing, after=self._weighing))
+        profiles = self._people.profiles(distinct(a, b), columns_read_by(self._signals))
+        compared = self._scorer.compare(profiles, a, b, lowest)
+        a, b = (compared[side].to_numpy() for side in "ab")
+        found = levels_in(compared, self._signals)
+        shares = self._people.side_by_side(a, b, shares_read_by(self._signals))
+        weighed = weights(self._signals, self._model, self._settings, found, shares)
+        for name, column in summed(self._signals, self._model, found, weighed).items():
+            compared = compared.append_column(name, pa.array(column))
+        return compared
 
     def _link(self, judged: Judged, chosen: Ints) -> tuple[Ints, Ints, NDArray[np.bool_]]:
         """Join the chosen pairs. Returns the pairs to score next, and which scores no longer hold."""
         people, a, b = self._people, judged.a[chosen], judged.b[chosen]
         if len(chosen):
-            told = (self._sides(a, b, chosen), *people.closest_records(a, b), judged.after[chosen])
-            self.links.append(in_background(self._explained, *told))
+            # In the background, on the groups as they stand before this round's links.
+            told = (replace(people), a, b, self._scores.take(chosen), judged.after[chosen])
+            self.links.append(in_background(self._as_links, *told))
         people.join(a, b)
         joined = np.zeros(people.size, bool)
         joined[a] = joined[b] = True
@@ -120,15 +128,17 @@ class ScoredPass:
         right = np.concatenate([judged.b[stale], judged.unscored[1]])
         return *joinable(people, left, right, self._open), stale
 
-    def _sides(self, a: Ints, b: Ints, rows: Ints) -> pa.Table:
-        sides = self._people.side_by_side(a, b, [*self._columns, *self._shares])
-        return _beside(sides.drop_columns(["a", "b"]), self._scores.select(self._levels).take(rows))
+    def _as_links(
+        self, people: Population, a: Ints, b: Ints, scores: pa.Table, confidence: Floats
+    ) -> pa.Table:
+        left, right = people.closest_records(a, b)
+        signals = self._explained(people, a, b, scores)
+        return pa.table({"a": left, "b": right, "confidence": confidence, "signals": signals})
 
-    def _explained(self, sides: pa.Table, a: Ints, b: Ints, confidence: Floats) -> pa.Table:
-        with self._con.cursor() as con:
-            signals = sql.computed(con, sides, f"{self._telling} AS signals")
-        return _beside(pa.table({"a": a, "b": b, "confidence": confidence}), signals)
-
-
-def _beside(left: pa.Table, right: pa.Table) -> pa.Table:
-    return pa.table([*left.columns, *right.columns], [*left.column_names, *right.column_names])
+    def _explained(self, people: Population, a: Ints, b: Ints, scores: pa.Table) -> pa.Array:
+        signals = self._signals
+        sides = people.side_by_side(a, b, [*columns_shown_by(signals), *shares_read_by(signals)])
+        found = levels_in(scores, signals)
+        return explain(
+            signals, sides, found, weights(signals, self._model, self._settings, found, sides)
+        )

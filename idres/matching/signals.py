@@ -33,6 +33,13 @@ _SWAPPED = (
     " OR (shares(surnames_l, givens_r) AND (givens_l IS NULL OR surnames_r IS NULL"
     " OR any_typo(givens_l, surnames_r))))"
 )
+# A person with a swapped row has each name in both lists, and one word must not count twice.
+_ONE_WORD = (
+    "CASE WHEN len(surnames_l) + len(surnames_r) > 2 THEN shares(givens_l, givens_r)"
+    " AND (shares(givens_l, surnames_l) OR shares(givens_r, surnames_r))"
+    " AND len(list_intersect(givens_l || surnames_l, givens_r || surnames_r)) = 1"
+    " ELSE false END"
+)
 _BOTH_REAL_NAMES = "usual_name_l AND usual_name_r"
 
 # fmt: off
@@ -46,7 +53,7 @@ SIGNALS = (
         Level("similar", f"{both('shares', 'surname_parts')} OR {both('any_resembles', 'surnames')}",
               0.008, 0.002, "surnames are similar", credit=0.4),
         Level("differs", "ELSE", 0.017, 0.996, "surname differs"),
-    ), kin=(-3, 0), also_reads=("surname_parts", "givens", "middles"), part="surname"),
+    ), kin=(-3, 0), also_reads=("surname_parts", "givens", "middles"), silent_when=_ONE_WORD, part="surname"),
     Signal("given", "First name", "givens", (
         Level("same", both("shares", "givens"), 0.82, 0.004, "first name matches", AGREES, EXACT, 1),
         Level("nickname", crossed("shares", "givens", "formals"), 0.10, 0.003, "{short} is a nickname of {formal}", AGREES, NEAR, 1, kin=5),

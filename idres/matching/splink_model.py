@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 from splink import DuckDBAPI, Linker
 
 from idres import sql
-from idres.matching.levels import Signal
+from idres.matching.levels import Levels, Signal
 from idres.matching.model import Model
 from idres.sql import Ints
 
@@ -21,12 +20,12 @@ _ITERATIONS = 4
 
 
 def estimate_m(
-    con: sql.Connection, model: Model, signals: Sequence[Signal], levels: Mapping[str, NDArray[Any]]
+    con: sql.Connection, model: Model, signals: Sequence[Signal], levels: Levels
 ) -> list[list[float]]:
     """Run expectation maximisation over pairs, given by each signal's level. Returns each one's m."""
     # Splink trains on records, so each pair becomes two that only block with each other.
-    sides = {signal.column: np.repeat(levels[signal.column], 2) for signal in signals}
-    numbers = np.arange(2 * len(levels[signals[0].column]))
+    sides = {signal.column: np.repeat(levels[signal.name], 2) for signal in signals}
+    numbers = np.arange(2 * len(levels[signals[0].name]))
     con.register("training", pa.table({"id": numbers, "pair": numbers // 2} | sides))
     comparisons = [
         _comparison(

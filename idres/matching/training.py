@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from idres import sql
 from idres.matching import keys
-from idres.matching.levels import Rarity, Signal
+from idres.matching.levels import Levels, Rarity, Signal
 from idres.matching.model import Model, Rates
-from idres.matching.population import Population, columns_read_by, levels
+from idres.matching.population import Population, columns_read_by, compare
 from idres.sql import Ints
 
 _RECORDS = 5_000  # sampled to pair strangers
@@ -35,8 +34,6 @@ _LIKELY = (
     (("surnames", "departments"), ("surname", "department", "manager")),
 )
 
-Levels = dict[str, NDArray[np.int8]]  # for each signal's column, each pair's level
-
 
 def train(con: sql.Connection, people: Population) -> Model:
     signals = people.known.signals
@@ -48,11 +45,10 @@ def train(con: sql.Connection, people: Population) -> Model:
     rule = np.concatenate([np.full(len(a), number) for number, (a, _) in drawn.items()])
     a, b = (np.concatenate(side) for side in zip(*drawn.values(), strict=True))
     pairs = people.side_by_side(a, b, columns_read_by(signals), alone=True)
-    compared = sql.computed(con, pairs, levels(signals))
-    found = {signal.column: compared[signal.column].to_numpy() for signal in signals}
+    found = compare(con, pairs, signals)
     # In a small file, two rows picked at random are often one person.
     namesakes = np.logical_and.reduce(
-        [found.get(f"gamma_{name}", 0 * rule) > 0 for name in ("surname", "given")]
+        [found.get(name, 0 * rule) > 0 for name in ("surname", "given")]
     )
     strangers = {
         column: level[(rule == _STRANGERS) & ~namesakes] for column, level in found.items()
@@ -61,14 +57,14 @@ def train(con: sql.Connection, people: Population) -> Model:
     likely = {}
     for signal in signals:
         spent = [number for number, (_, names) in enumerate(_LIKELY) if signal.name in names]
-        likely[signal.column] = np.where(np.isin(rule, spent), -1, found[signal.column])[
+        likely[signal.name] = np.where(np.isin(rule, spent), -1, found[signal.name])[
             rule != _STRANGERS
         ]
     return _with_m(con, model, signals, likely)
 
 
 def _counts(signal: Signal, found: Levels) -> Ints:
-    level = found[signal.column]
+    level = found[signal.name]
     return np.bincount(level[level >= 0], minlength=len(signal.levels))[::-1]
 
 

@@ -16,7 +16,6 @@ _LISTS = (
     "shares(a, b) AS coalesce(list_has_any(a, b), false)",
     "filled(a) AS list_filter([a], lambda b: len(b) > 0)[1]",
     "listed(x) AS list_transform([x], lambda v: CASE WHEN v IS NOT NULL THEN [v] END)[1]",
-    "capitalised(x) AS list_transform([x], lambda v: upper(v[1]) || v[2:])[1]",
     "first_of_each(a) AS list_transform([a], lambda b: "
     "list_filter(b, lambda x, i: list_position(b, x) = i))[1]",
 )

@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from idres import sql
 from idres.matching.engine import Job, Outcome, SourceFacts
-from idres.matching.model import SIGNAL_TYPE
 from idres.recipe import Recipe
 from idres.store import people, questions, schema
 from idres.store.files import StoredFile
@@ -108,7 +107,7 @@ def commit(con: sql.Connection, run_id: int, files: list[StoredFile], found: Fou
     with sql.registered(con, **tables):
         new = sql.arrow(
             con,
-            f"SELECT * REPLACE (signals::{SIGNAL_TYPE} AS signals) FROM ({' UNION ALL '.join(asked)})",
+            f"SELECT * REPLACE (signals::{schema.SIGNALS} AS signals) FROM ({' UNION ALL '.join(asked)})",
         )
     if new.num_rows:
         questions.add(con, run_id, new)

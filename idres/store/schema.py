@@ -5,7 +5,7 @@ from collections.abc import Callable
 from idres import sql
 from idres.errors import IdresError
 
-_SIGNALS = (
+SIGNALS = (
     "STRUCT(label VARCHAR, verdict VARCHAR, words VARCHAR, weight FLOAT, a VARCHAR, b VARCHAR)[]"
 )
 _FEATURES = """givens formals initials middles surnames surname_parts suffixes emails phones dobs
@@ -31,10 +31,10 @@ CREATE TABLE identity_resolution_runs (run_id BIGINT, status VARCHAR, started_at
     finished_at TIMESTAMP, recipe VARCHAR, file_ids BIGINT[], file_names VARCHAR[],
     last_decision BIGINT, model VARCHAR, notes VARCHAR, error VARCHAR);
 CREATE TABLE links (link_id BIGINT, a BIGINT, b BIGINT, pass VARCHAR, confidence DOUBLE,
-    signals {_SIGNALS}, run_id BIGINT);
+    signals {SIGNALS}, run_id BIGINT);
 CREATE TABLE near_misses (a BIGINT, b BIGINT, confidence DOUBLE);
 CREATE TABLE questions (question_id BIGINT, record_id BIGINT, candidate_id BIGINT,
-    confidence DOUBLE, reason VARCHAR, signals {_SIGNALS}, run_id BIGINT,
+    confidence DOUBLE, reason VARCHAR, signals {SIGNALS}, run_id BIGINT,
     shared_sources BIGINT, candidate_active BOOLEAN, status VARCHAR);
 
 -- Append-only. `others` are the records that `record_id` is, or is not, the same person as.

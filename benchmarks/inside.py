@@ -1,0 +1,116 @@
+"""The measurements made inside one process: blocking, reruns, answers and pages."""
+
+import os
+import shutil
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from streamlit.testing.v1 import AppTest
+
+from benchmarks.measure import sample
+from idres import sql
+from idres.graph import components
+from idres.intake.uploads import Upload
+from idres.matching import engine
+from idres.matching.blocking import candidate_pairs
+from idres.paths import HOME_VARIABLE, app_root
+from idres.store import results
+from idres.ui import session
+from idres.ui.frame import PAGES
+from idres.workspace import Workspace
+
+_ROWS = 100_000
+_SECTIONS = (
+    "All questions",
+    "Overview",
+    "Merged table",
+    "Values that differ",
+    "Duplicates",
+    "Matched nobody",
+)
+
+
+def _timed(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def blocking(work: Path) -> Iterator[str]:
+    """A true pair is never compared if no chain of exact links and true candidates joins it."""
+    yield "| rows | pairs compared | true pairs never compared |"
+    yield "| --- " * 3 + "|"
+    for rows in (10_000, _ROWS):
+        files = sample(work, rows)
+        with Workspace() as workspace, sql.connect() as con:
+            workspace.add([Upload.of_path(path) for path in files])
+            workspace.run()
+            records = workspace.read(
+                sql.arrow, "SELECT *, true AS fresh FROM records ORDER BY record_id"
+            )
+            job = results.as_job(records, workspace.recipe(), workspace.files())
+            people, _ = engine.after_exact_passes(con, job)
+            a, b = candidate_pairs(people, engine.open_to_duplicates(people, job))
+        truth = pd.read_csv(files[0].with_name("truth.csv")).set_index(["file", "row"])["person"]
+        places = zip(records["source"].to_pylist(), records["source_row"].to_pylist(), strict=True)
+        person = pd.factorize(truth.loc[[(f"{source}.csv", row) for source, row in places]])[0]
+        true = person[a] == person[b]
+        reached = components(people.size, a[true], b[true])[people.group]
+        due, met = (
+            np.unique(labels, return_counts=True)[1] for labels in (person, person << 32 | reached)
+        )
+        yield f"| {rows:,} | {len(a):,} | {1 - (met * (met - 1)).sum() / (due * (due - 1)).sum():.2%} |"
+
+
+def app(work: Path) -> Iterator[str]:
+    """Times on the server, without the browser's drawing. Pages are timed with nothing cached."""
+    home = work / "home"
+    shutil.rmtree(home, ignore_errors=True)
+    os.environ[HOME_VARIABLE] = str(home)
+    files, workspace = sample(work, _ROWS), session.workspace_at(home / "large")
+    workspace.add([Upload.of_path(path) for path in files])
+    first = _timed(workspace.run)
+    changed = []
+    for path in files:
+        table = pd.read_csv(path, dtype=str, keep_default_na=False)
+        column = next(name for name in table.columns if "Email" in name)
+        rows = table.sample(frac=0.02, random_state=1).index
+        table.loc[rows, column] = [f"changed{row}@{path.stem}.example" for row in rows]
+        changed.append(Upload.of_bytes(path.name, table.to_csv(index=False).encode()))
+    workspace.add(changed)
+    again = _timed(workspace.run)
+    yield f"| at {_ROWS:,} rows | seconds |"
+    yield "| --- | --- |"
+    yield f"| first run | {first:.2f} |"
+    yield f"| rerun with 2% of each file's rows changed | {again:.2f} ({again / first:.0%}) |"
+
+    tab = AppTest.from_file(str(app_root() / "app.py"), default_timeout=120)
+    tab.query_params["workspace"] = "large"
+    tab.run()
+
+    def show(page: str, section: str | None = None) -> float:
+        session.forget_cached()
+        tab.switch_page(PAGES[page])
+        if section:
+            tab.session_state["section"] = section
+        seconds = _timed(tab.run)
+        if tab.exception or tab.error:
+            raise SystemExit(f"{page} failed: {tab.exception or tab.error}")
+        return seconds
+
+    for page in PAGES:  # the first visit loads libraries
+        show(page)
+    times = {page: show(page) for page in PAGES}
+    times |= {f"Results, {section}": show("Results", section) for section in _SECTIONS}
+    show("Results", "Review")
+    answers = [
+        _timed(next(b for b in tab.button if b.label.startswith("Same")).click().run)
+        for _ in range(9)
+    ]
+    yield f"| from an answer to the next question | {statistics.median(answers):.2f} |"
+    for page, seconds in sorted(times.items(), key=lambda item: -item[1])[:4]:
+        yield f"| among the slowest pages: {page} | {seconds:.2f} |"
