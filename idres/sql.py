@@ -44,6 +44,11 @@ def identifier(name: str) -> str:
     return '"' + name.replace("\0", "").replace('"', '""') + '"'
 
 
+def renamed(query: str, names: Iterable[str]) -> str:
+    """Names given from outside, so that a header such as 'person' cannot shadow a value."""
+    return f"FROM ({query}) AS renamed({', '.join(map(identifier, names))})"
+
+
 def let(name: str, value: str, body: str) -> str:
     """SQL's nearest thing to a local variable: `value` is written and computed once."""
     return f"list_transform([{value}], lambda {name}: {body})[1]"

@@ -62,13 +62,12 @@ def groups(workspace):
 
 
 def open_questions(workspace):
-    references = {
-        record: reference
-        for record, reference in query(
+    references = dict(
+        query(
             workspace,
             "SELECT record_id, source || ':' || coalesce(external_id, '#' || source_row) FROM records",
         )
-    }
+    )
     asked = query(workspace, "SELECT record_id, candidate_id FROM open_questions")
     return {(references[a], references[b]) for a, b in asked}
 

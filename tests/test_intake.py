@@ -103,7 +103,10 @@ def test_any_bytes_give_a_table_or_a_clear_error(start, rest):
 
 
 def test_a_report_layout_keeps_each_rows_number():
-    data = b"sep=;\nActive workers;;\n\nName;Site;Site;\nAnn Lee;North;1\n\nBo Chen;South\nName;Site;Site\nCy Young;;3;x\nTotal: 3;;\n\nMade by the HR system\n"
+    data = (
+        b"sep=;\nActive workers;;\n\nName;Site;Site;\nAnn Lee;North;1\n\nBo Chen;South\n"
+        b"Name;Site;Site\nCy Young;;3;x\nTotal: 3;;\n\nMade by the HR system\n"
+    )
     table = read_table("report.csv", data, Reading())
     assert table.headers == ("Name", "Site", "Site (2)", "Column 4")
     assert table.data["row"].to_pylist() == [5, 7, 9]
@@ -212,6 +215,9 @@ def test_limits(monkeypatch, tmp_path):
         ("Ref", ["536-90-4399"], "gov_id"),
         ("Title", ["Ms", "Dr"], "other"),
         ("Title", ["Analyst"], "title"),
+        ("Last Login", ["Never"], "other"),
+        ("Room Name", ["Ann Lee"], "other"),
+        ("acme_employee_id", ["417"], "employee_id"),
     ],
 )
 def test_roles_come_from_header_and_values(header, values, role):

@@ -14,7 +14,8 @@ from tests.helpers import matched, merged, query
 @pytest.fixture
 def workspace():
     return matched(
-        hris="ID,Name,Work Email,Department,DOB\n1,Zoë Hall,z@x.example,Sales,1990-04-25\n2,Bo Chen,b@x.example,,1985-01-30",
+        hris="ID,Name,Work Email,Department,DOB\n1,Zoë Hall,z@x.example,Sales,1990-04-25"
+        "\n2,Bo Chen,b@x.example,,1985-01-30",
         pay="""Name,Email - Work,Personal Email,Dept,Birth Date
             "HALL,ZOE",Z@X.EXAMPLE,zoe@y.example,Legal,04/25/1990
             "CHEN,BO",b@x.example,,Finance,""",

@@ -27,7 +27,8 @@ class Output:
 
 def tables(con: sql.Connection, selection: Selection) -> list[Output]:
     result = plan.for_result(con)
-    named = f"(SELECT file_id, file_name FROM files WHERE file_id IN ({', '.join(str(f.file_id) for f in result.files)}))"
+    file_ids = ", ".join(str(file.file_id) for file in result.files)
+    named = f"(SELECT file_id, file_name FROM files WHERE file_id IN ({file_ids}))"
     place = f"list_position({sql.literals(file.source for file in result.files)}, source)"
     mappings = f"""
         SELECT source, file_name AS source_file, row AS source_row, external_id, master_id,
@@ -83,7 +84,7 @@ def _with_master_id(file: StoredFile) -> str:
     taken = {"master_id"}
     names = ["master_id", *(plan.free_name(column.name, "file", taken) for column in columns)]
     cells = ", ".join(["master_id_of(person)", *(column.shown() for column in columns)])
-    return f"FROM (SELECT {cells} FROM {values.rows_of(file)} ORDER BY row) AS t({', '.join(map(sql.identifier, names))})"
+    return sql.renamed(f"SELECT {cells} FROM {values.rows_of(file)} ORDER BY row", names)
 
 
 def _workbook(

@@ -36,6 +36,7 @@ def guess_roles(headers: Sequence[str], samples: Sequence[Sequence[str]]) -> lis
     filler = set(config("values")["placeholders"])
     samples = [[value for value in sample if value.lower() not in filler] for sample in samples]
     roles = [_guess(header, sample) for header, sample in zip(headers, samples, strict=True)]
+    _prefer_spelled(headers, roles)
     _read_names_together(headers, samples, roles)
     _read_dates_together(headers, samples, roles)
     _set_aside_contacts(headers, roles)
@@ -99,6 +100,16 @@ def _mostly_distinct(values: Sequence[str]) -> bool:
 def _known_names(values: Sequence[str]) -> bool:
     known = formal_names({})
     return sum(any(word in known for word in words(value)) for value in values) > len(values) / 4
+
+
+def _prefer_spelled(headers: Sequence[str], roles: list[Role]) -> None:
+    """A header that only contains a role's name yields to one that is that name."""
+    spelled = {role for header, role in zip(headers, roles, strict=True) if role_of(header) == role}
+    if not spelled.isdisjoint(NAME_ROLES):
+        spelled.add(Role.FULL_NAME)
+    for index, header in enumerate(headers):
+        if roles[index] in spelled - {Role.EMAIL, Role.PHONE, Role.GOV_ID} and not role_of(header):
+            roles[index] = Role.OTHER
 
 
 def _read_names_together(

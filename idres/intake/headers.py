@@ -11,6 +11,8 @@ from idres.roles import IDENTIFYING_ROLES, Role
 _BRACKETED = re.compile(r"\[[^\]]*\]|\([^)]*\)")
 _SECTION = re.compile(r"\s*(?::|\s-\s|(?<=[a-z]{3})\.(?=[a-zA-Z]{2})|(?<=ddress)-)\s*")
 _SECTION_WORDS = {"address", "contact", "preferred", "name", "information", "info", "details", "or"}
+# Inside a longer header, these could be about anything.
+_ANYTHINGS = {"id", "title", "first", "last", "given", "user", "startdate", "servicedate", "login"}
 _HOME_ONLY = (Role.STREET, Role.CITY, Role.POSTCODE)
 
 
@@ -42,8 +44,7 @@ def role_within(header: str) -> Role | None:
             role = _spellings().get("".join(found[start : start + length]))
             rest = found[:start] + found[start + length :]
             if role == Role.GOV_ID or (role and not _mentions(rest, "something_else")):
-                # A bare 'id' or 'title' could be anything's.
-                return role if length > 1 or role not in (Role.EMPLOYEE_ID, Role.TITLE) else None
+                return None if "".join(found[start : start + length]) in _ANYTHINGS else role
     return None
 
 

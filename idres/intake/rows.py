@@ -89,7 +89,9 @@ def not_data(
 def _units(columns: Sequence[pa.ChunkedArray], height: int) -> Flags:
     """A row of units, such as $ or (hours), right under the header."""
     cells = [cell for column in columns if (cell := column[0].as_py())]
-    return (np.arange(height) == 0) & (bool(cells) and all(map(_UNIT.fullmatch, cells)))
+    units = np.zeros(height, bool)
+    units[0] = bool(cells) and all(map(_UNIT.fullmatch, cells))
+    return units
 
 
 def _totals(

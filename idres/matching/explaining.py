@@ -34,7 +34,7 @@ def explain(
     found, owners = [], []
     for signal in signals:
         rows = np.flatnonzero(levels[signal.name] >= 0)
-        place = len(signal.levels) - 1 - levels[signal.name][rows]
+        place = len(signal.levels) - 1 - levels[signal.name][rows].astype(np.int64)
         fields = [
             pa.repeat(signal.label, len(rows)),
             pa.array([level.verdict for level in signal.levels]).take(place),

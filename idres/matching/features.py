@@ -88,7 +88,7 @@ def shares(first: NDArray[np.int32], source: Ints, usual: float) -> NDArray[np.f
     """How likely a stranger is to have each record's first value. 0 where it has none."""
     has = first >= 0
     # One person is in each source once, and the pair itself says nothing about strangers.
-    own = max(np.count_nonzero(np.bincount(source[has], minlength=1)), 2)
+    own = max(int(np.count_nonzero(np.bincount(source[has], minlength=1))), 2)
     others = np.bincount(first[has], minlength=1).clip(min=own) - own
     share = np.maximum(others + _PRIOR_RECORDS * usual, 0.3 * own) / (has.sum() + _PRIOR_RECORDS)
     return np.where(has, share[first], 0).astype(np.float32)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from idres.graph import distinct
 from idres.sql import Ints
@@ -23,9 +24,11 @@ def each_with_each(left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
     return slot[row], left[row] & CODE, right[at] & CODE
 
 
-def mixed(codes: Ints) -> Ints:
+def mixed(codes: NDArray[np.signedinteger]) -> Ints:
+    """A 40-bit hash of each number."""
     spread = (codes.astype(np.uint64) + np.uint64(1)) * _MIX
-    return ((spread ^ spread >> np.uint64(29)) * _MIX >> np.uint64(24)).astype(np.int64)
+    hashed: Ints = ((spread ^ spread >> np.uint64(29)) * _MIX >> np.uint64(24)).astype(np.int64)
+    return hashed
 
 
 def combined(parts: Sequence[Ints]) -> tuple[Ints, Ints]:

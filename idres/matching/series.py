@@ -80,7 +80,8 @@ def _one_series(left: Feature, right: Feature, features: dict[str, Feature]) -> 
     firsts = {name: features[name].first for name in (*_FACTS, *_CONTACTS) if name in features}
 
     def both(name: str) -> NDArray[np.bool_]:
-        return (firsts[name][a] >= 0) & (firsts[name][b] >= 0)
+        held: NDArray[np.bool_] = (firsts[name][a] >= 0) & (firsts[name][b] >= 0)
+        return held
 
     agree = both("givens") & (firsts["givens"][a] == firsts["surnames"][b])
     comparable = np.zeros(len(a), bool)

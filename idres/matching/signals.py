@@ -56,11 +56,13 @@ SIGNALS = (
     ), kin=(-3, 0), also_reads=("surname_parts", "givens", "middles"), silent_when=_ONE_WORD, part="surname"),
     Signal("given", "First name", "givens", (
         Level("same", both("shares", "givens"), 0.82, 0.004, "first name matches", AGREES, EXACT, 1),
-        Level("nickname", crossed("shares", "givens", "formals"), 0.10, 0.003, "{short} is a nickname of {formal}", AGREES, NEAR, 1, kin=5),
+        Level("nickname", crossed("shares", "givens", "formals"),
+              0.10, 0.003, "{short} is a nickname of {formal}", AGREES, NEAR, 1, kin=5),
         Level("swapped", _SWAPPED, 0.005, 0.00001, "first name matches the other's surname", AGREES, NEAR, 1),
         Level("middle", f"{crossed('shares', 'givens', 'middles')} OR {crossed('shares', 'formals', 'middles')}",
               0.015, 0.001, "one goes by the other's middle name", AGREES, Rarity.RARER, 0.8, kin=2),
-        Level("lookalike", f"{both('any_other_gender', 'givens')} OR ({_BOTH_REAL_NAMES} AND {both('any_typo', 'givens')})",
+        Level("lookalike", f"{both('any_other_gender', 'givens')} "
+              f"OR ({_BOTH_REAL_NAMES} AND {both('any_typo', 'givens')})",
               0.005, 0.002, "first names look alike but are different names", DOUBT, credit=0.3, kin=-1),
         Level("typo", both("any_typo", "givens"), 0.03, 0.0005, "first name differs by a typo", AGREES, NEAR, 0.8),
         Level("related", f"{both('any_shortens', 'givens')} OR {both('shares', 'formals')}",
@@ -80,9 +82,11 @@ SIGNALS = (
               0.67, 0.06, "middle initial matches", AGREES),
         Level("differs", "ELSE", 0.03, 0.92, "middle name differs"),
     ), kin=(-99, 2), limit=5, also_reads=("givens", "formals", "surnames", "surname_parts"),
-        silent_when=" OR ".join(crossed("shares", "middles", other) for other in ("givens", "formals", "surnames", "surname_parts"))),
+        silent_when=" OR ".join(crossed("shares", "middles", other)
+                                for other in ("givens", "formals", "surnames", "surname_parts"))),
     Signal("suffix", "Suffix", "suffixes", (
-        Level("one_sided", "suffixes_l IS NULL OR suffixes_r IS NULL", 0.4, 0.95, "only one has a suffix such as Jr", DOUBT, kin=-5),
+        Level("one_sided", "suffixes_l IS NULL OR suffixes_r IS NULL",
+              0.4, 0.95, "only one has a suffix such as Jr", DOUBT, kin=-5),
         Level("same", both("shares", "suffixes"), 0.59, 0.03, "suffix matches", AGREES),
         Level("differs", "ELSE", 0.001, 0.02, "one is {left} and the other {right}", CONTRADICTS, kin=-9),
     ), kin=(-99, 3), missing="(suffixes_l IS NULL AND suffixes_r IS NULL)"),
@@ -98,7 +102,8 @@ SIGNALS = (
         Level("differs", "ELSE", 0.37, 0.9, "email differs"),
     ), kin=(-1, 2), also_reads=("work_domains", "other_domains"),
         # One person's work and personal addresses are bound to differ.
-        silent_when="(work_domains_l IS NULL AND other_domains_r IS NULL) OR (work_domains_r IS NULL AND other_domains_l IS NULL)"),
+        silent_when="(work_domains_l IS NULL AND other_domains_r IS NULL)"
+                    " OR (work_domains_r IS NULL AND other_domains_l IS NULL)"),
     Signal("phone", "Phone", "phones", (
         Level("same", both("shares", "phones"), 0.8, 0.00001, "phone matches", AGREES, credit=1),
         Level("typo", f"{both('any_digit_off', 'phones')} OR {both('any_ends_alike', 'phones')}",
@@ -107,9 +112,11 @@ SIGNALS = (
     ), kin=HOUSEHOLD, part="phone"),
     Signal("dob", "Birth date", "dobs", (
         Level("same", both("shares", "dobs"), 0.96, 0.0001, "birth date matches", PERSONAL, EXACT),
-        Level("swapped", both("any_month_swapped", "dobs"), 0.01, 0.00004, "birth date has day and month swapped", PERSONAL, NEAR),
+        Level("swapped", both("any_month_swapped", "dobs"),
+              0.01, 0.00004, "birth date has day and month swapped", PERSONAL, NEAR),
         Level("typo", both("any_digit_off", "dobs"), 0.02, 0.0015, "birth date differs by one digit", AGREES, NEAR),
-        Level("near", both("any_within_a_year", "dobs"), 0.004, 0.05, "birth dates are about a year apart or less", DOUBT),
+        Level("near", both("any_within_a_year", "dobs"),
+              0.004, 0.05, "birth dates are about a year apart or less", DOUBT),
         Level("differs", both("any_one_generation", "dobs"), 0.004, 0.5, "birth date differs", DOUBT),
         Level("generation", "ELSE", 0.002, 0.45, "birth dates are a generation apart", CONTRADICTS),
     ), kin=(-99, 5)),
@@ -129,7 +136,8 @@ SIGNALS = (
         Level("differs", "ELSE", 0.07, 0.978, "hire date differs"),
     ), kin=(-99, 4)),
     Signal("tenure", "Tenure", "starts", (
-        Level("fits", "abs(starts_l[1]::DATE - starts_r[1]::DATE) <= 45", 0.6, 0.02, "tenure fits the hire date", AGREES),
+        Level("fits", "abs(starts_l[1]::DATE - starts_r[1]::DATE) <= 45",
+              0.6, 0.02, "tenure fits the hire date", AGREES),
         Level("near", both("any_within_a_year", "starts"), 0.35, 0.12, "tenure is within a year of the hire date"),
         Level("differs", "ELSE", 0.05, 0.86, "tenure does not fit the hire date"),
     ), kin=(-99, 3), also_reads=("hire_dates",), silent_when="(hire_dates_l IS NOT NULL AND hire_dates_r IS NOT NULL)"),
@@ -163,7 +171,8 @@ SIGNALS = (
     # These four go together at work, so each is held to a few bits.
     Signal("department", "Department", "departments", plain("department", "departments", 0.85, 0.1), limit=5),
     Signal("title", "Job title", "titles", plain("job title", "titles", 0.75, 0.08), limit=3),
-    Signal("location", "Work location", "locations", plain("work location", "locations", 0.85, 0.2), kin=HOUSEHOLD, limit=3),
+    Signal("location", "Work location", "locations", plain("work location", "locations", 0.85, 0.2),
+           kin=HOUSEHOLD, limit=3),
     Signal("manager", "Manager", "managers", plain("manager", "managers", 0.75, 0.02), limit=3),
 )
 # fmt: on

@@ -137,9 +137,9 @@ def resolved(plan: Plan, picked: Sequence[str], among: str = "") -> str:
     ]
     inputs = [one for output in plan.shown for one in output.ranked]
     source = side_by_side(plan, inputs, in_result(plan, among), among)
-    # Named from outside, so that a header such as 'person' cannot shadow a value.
-    labels = ", ".join(map(sql.identifier, column_names(plan)))
-    return f"FROM (SELECT {', '.join(values)} FROM {source} {' '.join(joins)}) AS merged({labels})"
+    return sql.renamed(
+        f"SELECT {', '.join(values)} FROM {source} {' '.join(joins)}", column_names(plan)
+    )
 
 
 def column_names(plan: Plan) -> list[str]:

@@ -168,7 +168,8 @@ def _part_strangers(con: sql.Connection) -> list[str]:
         con,
         f"""WITH named AS (SELECT DISTINCT key, external_id, {", ".join(likeness.STRANGER_FEATURES)} FROM several)
         SELECT key, min(a.external_id) FROM named a
-        JOIN (FROM named QUALIFY row_number() OVER (PARTITION BY key ORDER BY givens, surnames, dobs) <= 3) b USING (key)
+        JOIN (FROM named
+              QUALIFY row_number() OVER (PARTITION BY key ORDER BY givens, surnames, dobs) <= 3) b USING (key)
         WHERE {likeness.strangers("a", "b")}
            OR (a.external_id <> b.external_id AND a.surnames IS NULL AND a.emails <> b.emails)
         GROUP BY key ORDER BY key""",

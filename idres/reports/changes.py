@@ -81,7 +81,8 @@ def _entry(field: Field) -> str:
         slip += f" OR {a} = {b}[1:5] || {b}[9:10] || '-' || {b}[6:7]"
     kind = f"""list_transform([[{field.keys[0]}, {field.keys[1]}]], lambda k: CASE
         WHEN {a} IS NOT DISTINCT FROM {b} THEN NULL WHEN {b} IS NULL THEN 'blanked' WHEN {a} IS NULL THEN 'filled'
-        WHEN length({a}) > 200 OR NOT {field.may_be_typo} THEN 'changed' WHEN {slip} THEN 'likely typo' ELSE 'changed' END)[1]"""
+        WHEN length({a}) > 200 OR NOT {field.may_be_typo} THEN 'changed'
+        WHEN {slip} THEN 'likely typo' ELSE 'changed' END)[1]"""
     old, new = field.shown
     return f"""CASE WHEN {old} IS DISTINCT FROM {new} THEN
         {{'column': {sql.literal(field.name)}, 'old_value': {old}, 'new_value': {new}, 'kind': {kind}}} END"""

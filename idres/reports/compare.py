@@ -133,7 +133,9 @@ def compare(
     queries = {
         "only_in_old": _listing(both, "old", "only"),
         "only_in_new": _listing(both, "new", "only", early),
-        "awaiting_review": f"({_listing(both, 'old', 'awaiting')}) UNION ALL BY NAME ({_listing(both, 'new', 'awaiting')})",
+        "awaiting_review": " UNION ALL BY NAME ".join(
+            f"({_listing(both, side, 'awaiting')})" for side in ("old", "new")
+        ),
         "changes": """SELECT master_id_of(person) AS master_id, name, old_id, new_id, changed.* EXCLUDE (person)
                       FROM changed JOIN placed USING (person) ORDER BY person, "column" """,
         "crosswalk": """SELECT master_id_of(person) AS master_id, name, old_id, new_id,
@@ -156,7 +158,8 @@ def compare(
                   count(*) FILTER (state = 'awaiting' AND new_row IS NOT NULL),
                   count(*) FILTER (state = 'only' AND new_row IS NOT NULL), count(new_row) FROM placed""",
     )[0]
-    movers = "SELECT count(DISTINCT person) FROM changed WHERE kind = 'changed' AND list_contains(?::VARCHAR[], \"column\")"
+    movers = """SELECT count(DISTINCT person) FROM changed
+                WHERE kind = 'changed' AND list_contains(?::VARCHAR[], "column")"""
     return Comparison(
         old,
         new,
@@ -264,7 +267,7 @@ def _listing(both: plan.Plan, side: str, state: str, early: str = "") -> str:
         cells.append(f"person IN ({early})")
     listed = f"FROM placed WHERE state = '{state}' AND {side}_row IS NOT NULL"
     source = values.side_by_side(both, own, listed, f"SELECT person {listed}")
-    return f"FROM (SELECT {', '.join(cells)} FROM {source} ORDER BY person) AS t({', '.join(map(sql.identifier, labels))})"
+    return sql.renamed(f"SELECT {', '.join(cells)} FROM {source} ORDER BY person", labels)
 
 
 def _early_joiners(old: StoredFile, new: StoredFile) -> str:

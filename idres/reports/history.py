@@ -12,7 +12,8 @@ def decisions(con: sql.Connection, search: str = "") -> list[dict[str, Any]]:
     return sql.dicts(
         con,
         f"""WITH named AS (SELECT decision_id, bool_or(NOT active) AS stranded,
-                         list(concat_ws(' ', display_name, '(' || {records.label("records")} || ')') ORDER BY place) AS names
+                         list(concat_ws(' ', display_name, '(' || {records.label("records")} || ')')
+                              ORDER BY place) AS names
                   FROM (SELECT decision_id, unnest(ids) AS record_id, generate_subscripts(ids, 1) AS place
                         FROM (SELECT decision_id, list_prepend(record_id, others) AS ids FROM merge_log))
                   JOIN records USING (record_id) GROUP BY ALL),
@@ -20,7 +21,8 @@ def decisions(con: sql.Connection, search: str = "") -> list[dict[str, Any]]:
                 WHERE contains(lower(concat_ws(' ', names, actor, reason)), lower(?))
                 ORDER BY decision_id DESC LIMIT {PAGE}),
         earlier AS (SELECT decision_id, list({{'record': {records.label("records")}, 'master_id': was.master_id,
-                                               'match_pass': was.match_pass}} ORDER BY was.master_id, record_id) AS before
+                                               'match_pass': was.match_pass}}
+                                                    ORDER BY was.master_id, record_id) AS before
                     FROM (SELECT decision_id, unnest(before) AS was FROM log)
                     JOIN records ON record_id = was.record_id GROUP BY ALL)
         SELECT decision_id, kind, actor, decided_at, reason, names, undoes, column_key, value, stranded, earlier.before,

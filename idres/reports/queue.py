@@ -38,7 +38,8 @@ def next_question(con: sql.Connection, skipped: Sequence[int] = ()) -> Question 
         """SELECT record_id, person, candidate, question_id, confidence, reason, signals
            FROM open_questions WHERE record_id = (
                SELECT record_id FROM questions WHERE status = 'open'
-               ORDER BY coalesce(list_position(?::BIGINT[], record_id), 0), confidence DESC NULLS FIRST, record_id LIMIT 1)
+               ORDER BY coalesce(list_position(?::BIGINT[], record_id), 0),
+                        confidence DESC NULLS FIRST, record_id LIMIT 1)
            ORDER BY confidence DESC NULLS FIRST, question_id""",
         list(skipped),
     )

@@ -20,7 +20,10 @@ from idres.sample.people import DEPARTMENTS, NICKNAMES, Person, make_people
 MAX_PEOPLE = 500_000
 HEADERS = {
     "hris.csv": "Employee ID,First Name,Last Name,Work Email,Date of Birth,Hire Date,Department,Job Title,Zip",
-    "payroll.csv": "Employee Number,Payroll Name,SSN,Birth Date,Personal Email,Home Phone,Postal Code,Department,Pay Rate",
+    "payroll.csv": (
+        "Employee Number,Payroll Name,SSN,Birth Date,Personal Email,Home Phone,"
+        "Postal Code,Department,Pay Rate"
+    ),
     "ats.csv": "Candidate ID,Name,Email,Mobile,Zip,Client,Assignment Start,Assignment End",
     "timesheets.csv": "Worker ID,Worker,Email,Phone,Client,Week Ending,Hours",
 }

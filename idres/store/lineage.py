@@ -120,7 +120,7 @@ def _by_keys(con: sql.Connection) -> int:
             SELECT key, record_id FROM keyed WHERE NOT stranger AND NOT (by_id AND {reissued})"""
     )
     if not sql.scalar(con, "SELECT count(who) FROM new"):
-        return int(strangers) * reissued
+        return int(strangers * reissued)
     # A row with no id whose other cells changed is still known by its contacts, or by its name.
     for known_by in ("who", "givens[1] || ' ' || surnames[1]"):
         alone = f"who IS NOT NULL QUALIFY count(*) OVER (PARTITION BY {known_by}) = 1"
@@ -132,4 +132,4 @@ def _by_keys(con: sql.Connection) -> int:
                 WHERE NOT {stranger} AND (n.who = k.who OR n.emails IS NULL OR k.emails IS NULL
                                           OR shares(n.emails, k.emails))"""
         )
-    return int(strangers) * reissued
+    return int(strangers * reissued)

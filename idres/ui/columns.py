@@ -55,7 +55,8 @@ def _ask_date_order(
 
     with st.container(border=True):
         st.radio(
-            f"In **{plain(', '.join(names))}** of {plain(file.file_name)}, what does 03/04 mean? The dates do not tell.",
+            f"In **{plain(', '.join(names))}** of {plain(file.file_name)}, "
+            "what does 03/04 mean? The dates do not tell.",
             list(_ORDERS),
             format_func=_ORDERS.__getitem__,
             horizontal=True,

@@ -78,7 +78,8 @@ def duplicates(workspace: Workspace) -> None:
         st.success("No file holds a person twice.")
         return
     st.caption(
-        "These systems hold one person under two records. They are merged here; fix them at the source. If a pair is two people, detach one on the People page."
+        "These systems hold one person under two records. They are merged here; fix them at the source. "
+        "If a pair is two people, detach one on the People page."
     )
     st.dataframe(text.headed(found), hide_index=True, height=330, row_height=28, placeholder="")
     st.caption(text.showing(found.num_rows, "duplicate"))

@@ -39,7 +39,8 @@ def thresholds(workspace: Workspace, settings: Matching) -> None:
 
     st.subheader("Thresholds")
     st.slider(
-        f"Link from a score of **{settings.link:.2f}**. Ask me from **{settings.ask:.2f}**. Below that, it is a new person.",
+        f"Link from a score of **{settings.link:.2f}**. Ask me from **{settings.ask:.2f}**. "
+        "Below that, it is a new person.",
         0.01,
         1.0,
         step=0.01,
@@ -59,7 +60,8 @@ def thresholds(workspace: Workspace, settings: Matching) -> None:
     for column, (label, (low, high)) in zip(st.columns(3), bands.items(), strict=True):
         column.metric(label, f"{sum(n for score, n in counts if low <= score < high):,}")
     st.caption(
-        "Estimated from the last run's scores; exact matches are not scored. A tie between two candidates is asked whatever it scores."
+        "Estimated from the last run's scores; exact matches are not scored. "
+        "A tie between two candidates is asked whatever it scores."
     )
     with st.expander("Pairs just above and below each line"):
         for name, line in (("Link", settings.link), ("Ask", settings.ask)):

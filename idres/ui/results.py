@@ -53,7 +53,8 @@ def headline(workspace: Workspace) -> int:
             download(workspace, "Everything, as CSV files in a zip", _ZIP, Selection())
             download(workspace, "The recipe, for the command line", "recipe.toml", Selection())
             st.caption(
-                "Everything: the merged table, each of your files with master\\_id added, the open conflicts and the duplicates to fix."
+                "Everything: the merged table, each of your files with master\\_id added, "
+                "the open conflicts and the duplicates to fix."
             )
     return questions
 
@@ -93,12 +94,14 @@ def overview(workspace: Workspace) -> None:
     for tie in found.tie_outs:
         if tie.unreadable:
             st.warning(
-                f"{counted(tie.unreadable, 'value')} of {plain(tie.measure)} could not be read as a number, and are not in its total."
+                f"{counted(tie.unreadable, 'value')} of {plain(tie.measure)} "
+                "could not be read as a number, and are not in its total."
             )
     if levels := session.cached(workspace, insight.trust):
         with st.expander("How much the model trusts each signal"):
             st.caption(
-                "Each step of weight doubles the odds. A rare name counts for more than is shown here, and a common one for less."
+                "Each step of weight doubles the odds. "
+                "A rare name counts for more than is shown here, and a common one for less."
             )
             st.altair_chart(charts.trust(levels), width="stretch")
 
