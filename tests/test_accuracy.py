@@ -7,11 +7,17 @@ import numpy as np
 import pytest
 
 import idres
-from idres.graph import components
+from idres import sql
+from idres.graph import components, distinct
 from idres.intake.uploads import Upload
-from idres.matching import linking
+from idres.matching import engine, linking
+from idres.matching.blocking import candidate_pairs
+from idres.matching.model import Model
+from idres.matching.population import columns_read_by, compare
+from idres.matching.splink_model import Scorer
 from idres.reports.summary import cautions
 from idres.sample import write_sample
+from idres.store import results
 from idres.workspace import Workspace
 from tests.helpers import pairs, query, read_csv, truth_beside, write_csv
 
@@ -110,3 +116,21 @@ def test_rivals_share_the_probability_unless_they_are_one_person():
 def test_a_chain_is_not_linked_unless_its_ends_fit():
     a, b, sure = np.array([0, 1]), np.array([1, 2]), np.array([True, True])
     assert linking.choose(a, b, np.array([5.0, 9.0]), sure, sure).tolist() == [1]
+
+
+def test_splinks_levels_are_the_ones_that_the_sql_gives(company):
+    workspace, _ = company
+    records = workspace.read(sql.arrow, "SELECT *, true AS fresh FROM records")
+    job = results.as_job(records, workspace.recipe(), workspace.files())
+    with sql.connect() as con:
+        people, _ = engine.after_exact_passes(con, job)
+        signals, (a, b) = people.known.signals, candidate_pairs(people, open_sources=-1)
+        profiles = people.profiles(distinct(a, b), columns_read_by(signals))
+        found = (
+            Scorer(con, Model(), signals)
+            .compare(profiles, a, b, None)
+            .sort_by([("a", "ascending"), ("b", "ascending")])
+        )
+        direct = compare(con, people.side_by_side(a, b, columns_read_by(signals)), signals)
+    assert len(a) > 10_000
+    assert all(np.array_equal(found[signal.column], direct[signal.name]) for signal in signals)

@@ -72,7 +72,10 @@ def choose(
     alone = (degree[a[at]] == 1) & (degree[b[at]] == 1)
     chosen, rest = at[alone].tolist(), at[~alone]
     rest = rest[np.argsort(-strength[rest], kind="stable")]
-    fitting = set(zip(a[fits].tolist(), b[fits].tolist(), strict=True)) if len(rest) else set()
+    contested = np.zeros(b.max(initial=0) + 1, bool)
+    contested[a[rest]] = contested[b[rest]] = True
+    among = fits & contested[a] & contested[b]
+    fitting = set(zip(a[among].tolist(), b[among].tolist(), strict=True))
     groups = Groups()
     for index, left, right in zip(rest.tolist(), a[rest].tolist(), b[rest].tolist(), strict=True):
         if groups.find(left) != groups.find(right) and all(

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from splink import DuckDBAPI, Linker
 
 from idres import sql
 from idres.matching.levels import Levels, Signal
 from idres.matching.model import Model
-from idres.sql import Ints
+from idres.sql import Floats, Ints
 
 _ITERATIONS = 4
 
@@ -56,7 +57,7 @@ class Scorer:
         self._con = con
         self._api = DuckDBAPI(con)
         self._linker: Linker | None = None
-        self._levels = ", ".join(f"{s.column}::TINYINT AS {s.column}" for s in signals)
+        self._signals = signals
         self._comparisons = [
             _comparison(signal, model, signal.null_sql, [level.sql for level in signal.levels])
             for signal in signals
@@ -78,18 +79,35 @@ class Scorer:
             scored = linker.inference.predict(
                 threshold_match_weight=lowest_weight, warning_mode="never"
             )
-            found = sql.arrow(
-                self._con,
-                f"SELECT id_l AS a, id_r AS b, {self._levels} FROM {scored.physical_name}",
+            weights = ", ".join(f"mw_{signal.name}" for signal in self._signals)
+            a, b, *weighed = sql.arrays(
+                self._con, f"SELECT id_l, id_r, {weights} FROM {scored.physical_name}"
             )
             linker.table_management.invalidate_cache()  # type: ignore[no-untyped-call]
-        return found
+        levels = zip(self._signals, self._comparisons, weighed, strict=True)
+        return pa.table(
+            {"a": a, "b": b} | {signal.column: _level(c, weight) for signal, c, weight in levels}
+        )
+
+
+def _level(comparison: Mapping[str, Any], weight: Floats) -> NDArray[np.int8]:
+    """Each level has a weight of its own. Splink gives the level itself only with all the values."""
+    levels = comparison["comparison_levels"][:0:-1]
+    bits = np.array(
+        [0, *(np.log2(level["m_probability"] / level["u_probability"]) for level in levels)]
+    )
+    order = np.argsort(bits)
+    halfway = (bits[order][1:] + bits[order][:-1]) / 2
+    found: NDArray[np.int8] = (order[np.searchsorted(halfway, weight)] - 1).astype(np.int8)
+    return found
 
 
 def _comparison(
     signal: Signal, model: Model, null_sql: str, conditions: Sequence[str], name: str = ""
 ) -> dict[str, Any]:
     rates = model.rates(signal)
+    # Shifted by a hair, so that no two levels weigh the same.
+    shifted = [m * (1 - 1e-7 * place) for place, m in enumerate(rates.m, 1)]
     levels = [
         {
             "sql_condition": condition,
@@ -98,7 +116,7 @@ def _comparison(
             "u_probability": u,
         }
         for level, condition, m, u in zip(
-            signal.levels, [*conditions[:-1], "ELSE"], rates.m, rates.u, strict=True
+            signal.levels, [*conditions[:-1], "ELSE"], shifted, rates.u, strict=True
         )
     ]
     silent = {"sql_condition": null_sql, "label_for_charts": "silent", "is_null_level": True}
@@ -117,6 +135,8 @@ def _linker(
         "unique_id_column_name": "id",
         "probability_two_random_records_match": prior,
         "comparisons": comparisons,
+        "retain_matching_columns": False,
+        "retain_intermediate_calculation_columns": True,
         "max_iterations": _ITERATIONS,
         "em_convergence": 0.005,
     }

@@ -13,7 +13,8 @@ def _any_pair(condition: str) -> str:
 
 # A feature with no value is NULL, never an empty list. Each computes its argument once.
 _LISTS = (
-    "shares(a, b) AS coalesce(list_has_any(a, b), false)",
+    "shares(a, b) AS CASE WHEN a IS NULL OR b IS NULL THEN false "
+    "WHEN len(a) = 1 THEN list_contains(b, a[1]) ELSE list_has_any(a, b) END",
     "filled(a) AS list_filter([a], lambda b: len(b) > 0)[1]",
     "listed(x) AS list_transform([x], lambda v: CASE WHEN v IS NOT NULL THEN [v] END)[1]",
     "first_of_each(a) AS list_transform([a], lambda b: "
