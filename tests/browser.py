@@ -116,7 +116,9 @@ class App:
         """Edit a cell of the first table on the page, which is a canvas, by keyboard."""
         grid = self.page.get_by_test_id("stDataFrame").locator("visible=true").first
         x = y = 0
-        grid.click(position={"x": 30, "y": 48})
+        # The canvas finds the cell under the pointer from its moves, not from the click.
+        grid.hover(position={"x": 40, "y": 50})
+        grid.click(position={"x": 30, "y": 48}, delay=150)
         for key in ["ArrowDown"] * row + ["ArrowRight"] * column + ["Enter"]:
             expect(grid.get_by_test_id(f"glide-cell-{x}-{y}")).to_have_attribute(
                 "aria-selected", "true"

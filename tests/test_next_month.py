@@ -80,6 +80,15 @@ def test_a_new_surname_and_email_do_not_fork_a_person():
     )
 
 
+def test_a_tie_stays_a_tie_when_one_candidate_changes():
+    twice = [*STAFF, "Bo Chen,bo2@x.example,2021-03-15"]
+    workspace = matched(hris=numbered(twice), course="Name\nBo Chen")
+    before = ids(workspace), open_questions(workspace)
+    assert len(before[1]) == 2
+    after = replaced(workspace, "hris", numbered(twice).replace("bo2@", "bchen@"))
+    assert (after, open_questions(workspace)) == before
+
+
 def test_a_leaver_is_kept_inactive_and_comes_back_with_the_same_id():
     workspace = matched(hris=numbered(STAFF))
     before = ids(workspace)

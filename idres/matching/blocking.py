@@ -80,10 +80,13 @@ def candidate_pairs(people: Population, open_sources: int) -> tuple[Ints, Ints]:
         closed = 0 if key.personal else ~open_sources
         refined = part("setting") if key.refine else part("setting")[:0]
         for a, b in _pairs(ids, keys, key.cap, refined, only_refined=key.loose and not small):
-            wanted = (fresh[a] | fresh[b]) & ((masks[a] & masks[b] & closed) == 0)
+            wanted = (masks[a] & masks[b] & closed) == 0
             codes.append(a[wanted] * people.size + b[wanted])
     a, b = np.divmod(distinct(*codes), people.size)
-    allowed = ~people.barred(a, b)
+    # A rerun needs the pairs with something new, and their rivals: a tie must stay a tie.
+    touched = fresh.copy()
+    touched[a[fresh[b]]] = touched[b[fresh[a]]] = True
+    allowed = (touched[a] | touched[b]) & ~people.barred(a, b)
     return a[allowed], b[allowed]
 
 

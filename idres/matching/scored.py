@@ -36,7 +36,7 @@ class ScoredPass:
         open_sources: int,
     ) -> None:
         """`open_sources` has a bit for each source that may hold a person twice."""
-        from idres.matching.splink_model import Scorer  # slow to import, and often not needed
+        from idres.matching.splink_model import Scorer  # slow to import; a run starts on it early
 
         self._people, self._settings, self._open = people, settings, open_sources
         self._model, self._signals = model, people.known.signals
@@ -59,7 +59,7 @@ class ScoredPass:
                 np.argsort(self._codes(scores["a"].to_numpy(), scores["b"].to_numpy()))
             )
             judged = judge(self._people, self._scores, settings, self._open)
-            sure = (judged.after >= settings.link) & ~judged.held
+            sure = (judged.after >= settings.link) & ~judged.held & self._new(judged)
             fits = (judged.before >= settings.link) & ~judged.held
             chosen = linking.choose(judged.a, judged.b, judged.odds, fits, sure)
             if not (len(chosen) or len(judged.unscored[0])) or round_number == _MAX_ROUNDS:
@@ -70,7 +70,7 @@ class ScoredPass:
 
     def questions(self, judged: Judged) -> pa.Table:
         """The pairs to ask about. `a` is the one in doubt: the side with more candidates."""
-        asked = np.flatnonzero(judged.before >= self._settings.ask)
+        asked = np.flatnonzero((judged.before >= self._settings.ask) & self._new(judged))
         a, b = judged.a[asked], judged.b[asked]
         degree = np.bincount(np.concatenate([a, b]), minlength=1)
         flip = degree[b] >= degree[a]
@@ -98,6 +98,12 @@ class ScoredPass:
         return pa.table(
             {"a": judged.a[best], "b": judged.b[best], "confidence": judged.before[best]}
         )
+
+    def _new(self, judged: Judged) -> NDArray[np.bool_]:
+        """Any other pair was settled, or asked, by an earlier run."""
+        fresh = self._people.fresh_groups()
+        new: NDArray[np.bool_] = fresh[judged.a] | fresh[judged.b]
+        return new
 
     def _codes(self, a: Ints, b: Ints) -> Ints:
         return a * self._people.size + b

@@ -88,7 +88,7 @@ def _with_m(con: sql.Connection, model: Model, signals: Sequence[Signal], likely
     counts = {signal.name: _counts(signal, likely) for signal in signals}
     if max(found.sum() for found in counts.values()) < _FEWEST_PAIRS:
         return model
-    from idres.matching.splink_model import estimate_m  # slow to import, and often not needed
+    from idres.matching.splink_model import estimate_m  # slow to import; a run starts on it early
 
     seen = [signal for signal in signals if counts[signal.name].any()]
     learned = dict(model.learned)
