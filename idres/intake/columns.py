@@ -82,7 +82,7 @@ def check_identifiable(described: Described) -> None:
         raise IdresError(
             f"{described.table.file_name}: there is nothing to match on. None of its columns "
             f"({found[:200]}) is a name, email, phone or id. If the header row is missing, add "
-            "one; otherwise rename a column (such as Name or Employee ID) or give it a role."
+            "one; otherwise rename a column (such as Name or Employee ID) or give it a role in a recipe."
         )
 
 

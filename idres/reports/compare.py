@@ -64,7 +64,7 @@ class Comparison:
 
     def titles(self) -> dict[str, str]:
         old, new = self.names
-        shown = (f"Only in {old}", f"Only in {new}", "Awaiting review", "Changes", "Id to id")
+        shown = (f"Only in {old}", f"Only in {new}", "Awaiting review", "Changes", "In both")
         return dict(zip(self.tables, shown, strict=True))
 
     def steps(self) -> list[tuple[str, int]]:

@@ -21,7 +21,7 @@ _SOURCES = [
     "#d98cb3",
     "#333f4c",
 ]
-_WHOLE = alt.Axis(format=",d", tickMinStep=1)
+_WHOLE = alt.Axis(format=",d", tickMinStep=1, tickCount=6)
 
 
 def per_pass(passes: Sequence[dict[str, Any]], sources: Sequence[str]) -> alt.Chart:

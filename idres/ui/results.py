@@ -82,8 +82,9 @@ def overview(workspace: Workspace) -> None:
         clicked = st.altair_chart(chart, width="stretch", on_select="rerun")
     for bar in clicked["selection"].get("bar") or []:
         if bar["Sources"] in combinations:
-            st.subheader(f"Only in {plain(bar['Sources'])}")
-            _paged(workspace, Selection(sources=combinations[bar["Sources"]][0]), "bar")
+            with left:
+                st.subheader(f"Only in {plain(bar['Sources'])}")
+                _paged(workspace, Selection(sources=combinations[bar["Sources"]][0]), "bar")
     st.subheader("Do the totals tie?")
     ties = pd.DataFrame(found.to_json()["tie_outs"]).drop(columns="unreadable")
     ties.columns = pd.Index(

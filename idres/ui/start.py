@@ -19,7 +19,7 @@ def from_files() -> None:
         created, refused = upload.add_to_new_workspace(dropped)
         if created:
             session.open_workspace(created)
-        st.session_state["refused"] = refused
+        st.session_state["refused" if created else "all refused"] = refused
         if created:
             st.switch_page(PAGES["Upload"])
         st.rerun()

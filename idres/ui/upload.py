@@ -88,7 +88,7 @@ def add_to_new_workspace(uploads: Sequence[Upload]) -> tuple[str | None, list[Re
 
 def refusals(workspace: Workspace | None) -> str | None:
     """Show why files were refused, and offer to read them another way. Returns a new workspace's name."""
-    refused: list[Refusal] = st.session_state.get("refused", [])
+    refused: list[Refusal] = st.session_state.get("refused" if workspace else "all refused", [])
     if not refused:
         return None
     st.error("  \n".join(plain(message) for _, message in refused))
@@ -107,6 +107,7 @@ def refusals(workspace: Workspace | None) -> str | None:
     )
     if created is None:
         st.rerun()
+    st.session_state.pop("all refused", None)
     return created
 
 
