@@ -38,6 +38,6 @@ def write(tmp_path):
 
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("IDRES_NO_SKIPS") and reporter.stats.get("skipped"):
+    if os.environ.get("IDRES_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("A test was skipped, and IDRES_NO_SKIPS is set.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
