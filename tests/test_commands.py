@@ -38,6 +38,7 @@ def test_resolve_writes_the_contracted_files_and_its_recipe_repeats_them(
     assert len(mappings) == sum(len(read_csv(path)) for path in sample)
     assert sorted({row["master_id"] for row in mappings}) == [row["master_id"] for row in people]
     assert {row["source"] for row in mappings if row["match_pass"] == "anchor"} == {"payroll"}
+    assert sum(row["is_company"] == "true" for row in mappings) == 2
     hours = read_csv(out / "timesheets_with_master_id.csv")
     assert next(iter(hours[0])) == "master_id"
     assert sum(float(row["Hours"] or 0) for row in people) == sum(

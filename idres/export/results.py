@@ -32,7 +32,7 @@ def tables(con: sql.Connection, selection: Selection) -> list[Output]:
     place = f"list_position({sql.literals(file.source for file in result.files)}, source)"
     mappings = f"""
         SELECT source, file_name AS source_file, row AS source_row, external_id, master_id,
-               match_pass, match_confidence
+               match_pass, match_confidence, is_company
         FROM record_rows JOIN {named} USING (file_id) JOIN source_mappings USING (record_id)
         ORDER BY {place}, row"""
     conflicts = f"""

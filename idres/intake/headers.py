@@ -22,13 +22,15 @@ def role_of(header: str) -> Role | None:
     if len(header) > 120 or header.endswith("?"):
         return None
     bare = _BRACKETED.sub(" ", header)
-    found = words(bare)
-    if role := _spellings().get("".join(found)):
+    found = words(bare.replace("°", " "))
+    if role := _spellings().get("".join(words(header))) or _spellings().get("".join(found)):
         return Role.DOB_DAY if found == ["birth", "day"] else role
     if _mentions(words(header), "someone_else"):
         return Role.OTHER
     if _mentions(words(header), "manager"):
         return _manager_role(words(header))
+    if len(found) == 2 and _mentions(found, "person") and _mentions(found, "number"):
+        return Role.EMPLOYEE_ID
     for reading in (found, _last_section(bare), words(" ".join(_BRACKETED.findall(header)))):
         if role := _spelled(reading):
             at_work = role in _HOME_ONLY and {"work", "office", "business"} & set(found)

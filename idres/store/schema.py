@@ -60,7 +60,7 @@ CREATE VIEW source_mappings AS
                 WHEN {UNMATCHED} THEN 'unmatched' WHEN {DECIDED} THEN 'decision'
                 WHEN {SAME_GROUP} THEN 'same_group' ELSE pass END AS match_pass,
            CASE WHEN link_id IN ({ANCHOR}, {FIRST}, {DECIDED}) THEN 1
-                ELSE round(confidence, 4) END AS match_confidence
+                ELSE round(confidence, 4) END AS match_confidence, is_company
     FROM members LEFT JOIN links USING (link_id);
 CREATE VIEW person_current AS
     WITH RECURSIVE followed AS (
