@@ -178,7 +178,7 @@ def test_a_bad_file_then_the_sample_then_deleting_it(app, write):
         for row in app.merged()
     )
     app.page.get_by_role("tab", name="Overview").click()
-    app.page.locator("path[aria-label*='Sources: hris + payroll;']").first.click()
+    app.page.locator("path[aria-label$='Sources: hris + payroll']").click()
     expect(app.page.get_by_role("heading", name="Only in hris + payroll")).to_be_visible()
     app.page.get_by_role("link", name="idres").click()
     app.click("Delete")

@@ -1,5 +1,7 @@
 """The whole model: each signal's levels, with their SQL, starting rates and words."""
 
+from dataclasses import replace
+
 from idres.matching.levels import Level, Rarity, Says, Signal
 
 EXACT, NEAR = Rarity.EXACT, Rarity.NEAR
@@ -13,6 +15,12 @@ def both(test: str, feature: str) -> str:
 
 def crossed(test: str, one: str, other: str) -> str:
     return f"({test}({one}_l, {other}_r) OR {test}({other}_l, {one}_r))"
+
+
+def unless(condition: str, *levels: Level) -> tuple[Level, ...]:
+    """Levels of which only the last can hold where `condition` does."""
+    *upper, last = levels
+    return (*(replace(level, sql=f"({level.sql}) AND NOT {condition}") for level in upper), last)
 
 
 def plain(label: str, feature: str, m: float, u: float) -> tuple[Level, ...]:
@@ -34,17 +42,12 @@ _SWAPPED = (
     " OR any_typo(givens_l, surnames_r))))"
 )
 # A person with a swapped row has each name in both lists, and one word must not count twice.
-_ONE_WORD = (
-    "CASE WHEN len(surnames_l) + len(surnames_r) > 2 THEN shares(givens_l, givens_r)"
-    " AND (shares(givens_l, surnames_l) OR shares(givens_r, surnames_r))"
-    " AND len(list_intersect(givens_l || surnames_l, givens_r || surnames_r)) = 1"
-    " ELSE false END"
-)
+_ONE_WORD = "one_word(givens_l, surnames_l, givens_r, surnames_r)"
 _BOTH_REAL_NAMES = "usual_name_l AND usual_name_r"
 
 # fmt: off
 SIGNALS = (
-    Signal("surname", "Surname", "surnames", (
+    Signal("surname", "Surname", "surnames", unless(_ONE_WORD,
         Level("same", both("shares", "surnames"), 0.92, 0.001, "surname matches", AGREES, EXACT, 1),
         Level("swapped", _SWAPPED, 0.005, 0.00001, "surname matches the other's first name", AGREES, NEAR, 1),
         Level("part", f"{crossed('shares', 'surnames', 'surname_parts')} OR {crossed('shares', 'surnames', 'middles')}",
@@ -53,7 +56,7 @@ SIGNALS = (
         Level("similar", f"{both('shares', 'surname_parts')} OR {both('any_resembles', 'surnames')}",
               0.008, 0.002, "surnames are similar", credit=0.4),
         Level("differs", "ELSE", 0.017, 0.996, "surname differs"),
-    ), kin=(-3, 0), also_reads=("surname_parts", "givens", "middles"), silent_when=_ONE_WORD, part="surname"),
+    ), kin=(-3, 0), also_reads=("surname_parts", "givens", "middles"), part="surname"),
     Signal("given", "First name", "givens", (
         Level("same", both("shares", "givens"), 0.82, 0.004, "first name matches", AGREES, EXACT, 1),
         Level("nickname", crossed("shares", "givens", "formals"),

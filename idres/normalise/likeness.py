@@ -49,6 +49,14 @@ _PAIRS = {
 }
 
 
+# Two people, one with a swapped row, whose names have a single word in common and no other near it.
+_ONE_WORD = """one_word(gl, sl, gr, sr) AS CASE WHEN len(sl) + len(sr) = 2 THEN false
+    WHEN NOT (shares(gl, gr) AND (shares(gl, sl) OR shares(gr, sr))) THEN false
+    ELSE len(list_intersect(gl || sl, gr || sr)) = 1 AND NOT any_typo(
+        list_filter(gl || sl, lambda w: NOT list_contains(gr || sr, w)),
+        list_filter(gr || sr, lambda w: NOT list_contains(gl || sl, w))) END"""
+
+
 def install(con: Connection) -> None:
     """Define the list helpers, and `any_<name>(a, b)` for each test. NULL lists give false."""
     macros = [f"CREATE OR REPLACE MACRO {helper}" for helper in _LISTS]
@@ -58,7 +66,7 @@ def install(con: Connection) -> None:
             f"CREATE OR REPLACE MACRO any_{name}(a, b) AS "
             f"coalesce({_any_pair(f'is_{name}')}, false)",
         ]
-    con.execute(";".join(macros))
+    con.execute(";".join([*macros, f"CREATE OR REPLACE MACRO {_ONE_WORD}"]))
 
 
 STRANGER_FEATURES = (
