@@ -46,14 +46,14 @@ def blocking(work: Path) -> Iterator[str]:
     yield "| --- " * 3 + "|"
     for rows in (10_000, _ROWS):
         files = sample(work, rows)
-        with Workspace() as workspace, sql.connect() as con:
+        with Workspace() as workspace:
             workspace.add([Upload.of_path(path) for path in files])
             workspace.run()
             records = workspace.read(
                 sql.arrow, "SELECT *, true AS fresh FROM records ORDER BY record_id"
             )
             job = results.as_job(records, workspace.recipe(), workspace.files())
-            people, _ = engine.after_exact_passes(con, job)
+            people, _ = engine.after_exact_passes(job)
             a, b = candidate_pairs(people, engine.open_to_duplicates(people, job))
         truth = pd.read_csv(files[0].with_name("truth.csv")).set_index(["file", "row"])["person"]
         places = zip(records["source"].to_pylist(), records["source_row"].to_pylist(), strict=True)

@@ -37,11 +37,3 @@ class Groups:
             moved = self._members.pop(high, [high])
             self._members.setdefault(low, [low]).extend(moved)
             self._name.update(dict.fromkeys(moved, low))
-
-
-def distinct(*values: Ints) -> Ints:
-    """Sorted, without repeats. Several times quicker than `np.unique` on millions of numbers."""
-    ordered = np.sort(np.concatenate(values))
-    keep = np.ones(len(ordered), bool)
-    keep[1:] = ordered[1:] != ordered[:-1]
-    return ordered[keep]

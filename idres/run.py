@@ -14,9 +14,9 @@ from idres.errors import Cancelled, IdresError
 from idres.matching.engine import Job, Outcome, match
 from idres.matching.model import Model
 from idres.merging import views
-from idres.normalise import likeness
 from idres.normalise.nicknames import formal_names
 from idres.normalise.records import Records, build_records
+from idres.normalise.rows import key_rows
 from idres.parallel import each, in_background
 from idres.progress import Progress
 from idres.recipe import Recipe
@@ -72,8 +72,11 @@ def _match_and_commit(
         last = runs.last_good(con)
         recomputed = last is None or not recipe.matches_like(last.recipe)
         rebuilt = [f for f in current if recomputed or not last or f.file_id not in last.file_ids]
-        lineages, notes = _trace(con, scratch, recipe, rebuilt, progress)
-        job = _job(con, recipe, current, lineages, None if recomputed else last)
+        stored = results.stored_records(con)
+        lineages, notes = _trace(con, scratch, recipe, stored, rebuilt, recomputed, progress)
+        job = results.as_job(results.with_lineages(stored, lineages), recipe, current)
+        del stored
+        job = _carried_over(con, job, lineages, None if recomputed else last)
         if pc.any(job.records["fresh"]).as_py():
             outcome = match(scratch, job, progress)
         else:
@@ -99,61 +102,48 @@ def _trace(
     con: sql.Connection,
     scratch: sql.Connection,
     recipe: Recipe,
+    stored: pa.Table,
     rebuilt: list[StoredFile],
+    recomputed: bool,
     progress: Progress,
 ) -> tuple[dict[str, lineage.Lineage], list[str]]:
     """Build the records of new files. Ids are given in an order that the files' order cannot move."""
     formal = formal_names(recipe.matching.nicknames)
     rebuilt = sorted(rebuilt, key=lambda file: (file.source != recipe.anchor, file.source))
-    likeness.install(scratch)
+    known = {file.source: results.known_records(stored, file.source) for file in rebuilt}
 
-    def build(loaded: tuple[StoredFile, pa.Table]) -> Records:
+    def build(loaded: tuple[StoredFile, pa.Table]) -> tuple[Records, sql.Ints, sql.Ints]:
         file, cells = loaded
         progress.check()
         with scratch.cursor() as own:
             progress.watch(own)
-            return build_records(
-                own, cells, file.layout, recipe.source(file.source), recipe.matching.rules, formal
+            rows = key_rows(
+                own, cells, file.layout, recipe.source(file.source), recipe.matching.rules
             )
+            kept = np.full(cells.num_rows, -1)
+            if not recomputed:
+                kept = lineage.unchanged(rows, known[file.source])
+            built = build_records(rows.taken(np.flatnonzero(kept < 0)), formal)
+            return built, cells["row"].to_numpy(), kept
 
-    next_id = sql.scalar(con, "SELECT count(*) FROM records")
+    next_id = stored.num_rows
     lineages, notes = {}, []
-    for file, built in zip(
+    for file, (built, numbers, kept) in zip(
         rebuilt, each(build, [(f, files.load(con, f).data) for f in rebuilt]), strict=True
     ):
-        size = built.records.num_rows
-        labelled = built.records.append_column("source", pa.repeat(file.source, size))
-        labelled = labelled.append_column("file_id", pa.repeat(file.file_id, size))
-        known = results.known_records(con, file.source)
         known_rows = results.known_rows(con, file) if file.matched else None
-        traced = lineage.trace(scratch, labelled, known, known_rows, next_id)
-        next_id += traced.records.num_rows - known.num_rows
+        traced = lineage.trace(built, numbers, kept, known[file.source], known_rows, next_id)
+        next_id += traced.added
         lineages[file.source] = traced
         notes += warnings.about_ids(file, built.shared_ids, traced.reissued)
     return lineages, notes
 
 
-def _job(
-    con: sql.Connection,
-    recipe: Recipe,
-    current: list[StoredFile],
-    lineages: dict[str, lineage.Lineage],
-    last: runs.Run | None,
+def _carried_over(
+    con: sql.Connection, job: Job, lineages: dict[str, lineage.Lineage], last: runs.Run | None
 ) -> Job:
-    """With `last`, its links stand and only what is new is matched."""
-    kept = sql.arrow(
-        con,
-        "SELECT *, false AS fresh FROM records WHERE NOT list_contains(?, source)",
-        list(lineages),
-    )
-    tables = [
-        table
-        for table in (kept, *(traced.records for traced in lineages.values()))
-        if table.num_rows
-    ]
-    records = pa.concat_tables(tables, promote_options="default")
-    job = results.as_job(records, recipe, current)
-    fresh = job.records["fresh"].to_numpy().copy() if last else np.ones(records.num_rows, bool)
+    """The job with the decisions. With `last`, its links stand too, and only what is new is matched."""
+    fresh = job.records["fresh"].to_numpy().copy() if last else np.ones(job.records.num_rows, bool)
     together = people.decided(con, same=True)
     model = None
     if last:

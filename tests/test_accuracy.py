@@ -8,13 +8,13 @@ import pytest
 
 import idres
 from idres import sql
-from idres.graph import components, distinct
+from idres.graph import components
 from idres.intake.uploads import Upload
 from idres.matching import engine, linking
 from idres.matching.blocking import candidate_pairs
+from idres.matching.levels import compare
 from idres.matching.model import Model
-from idres.matching.population import columns_read_by, compare
-from idres.matching.splink_model import Scorer
+from idres.matching.splink_model import match_weights
 from idres.reports.summary import cautions
 from idres.sample import write_sample
 from idres.store import results
@@ -118,19 +118,15 @@ def test_a_chain_is_not_linked_unless_its_ends_fit():
     assert linking.choose(a, b, np.array([5.0, 9.0]), sure, sure).tolist() == [1]
 
 
-def test_splinks_levels_are_the_ones_that_the_sql_gives(company):
+def test_splink_weighs_each_pair_by_its_own_levels(company):
     workspace, _ = company
     records = workspace.read(sql.arrow, "SELECT *, true AS fresh FROM records")
     job = results.as_job(records, workspace.recipe(), workspace.files())
+    people, _ = engine.after_exact_passes(job)
+    signals, (a, b) = people.known.signals, candidate_pairs(people, open_sources=-1)
+    found = compare(signals, people.pairs(a, b))
     with sql.connect() as con:
-        people, _ = engine.after_exact_passes(con, job)
-        signals, (a, b) = people.known.signals, candidate_pairs(people, open_sources=-1)
-        profiles = people.profiles(distinct(a, b), columns_read_by(signals))
-        found = (
-            Scorer(con, Model(), signals)
-            .compare(profiles, a, b, None)
-            .sort_by([("a", "ascending"), ("b", "ascending")])
-        )
-        direct = compare(con, people.side_by_side(a, b, columns_read_by(signals)), signals)
+        weighed = match_weights(con, Model(), signals, found)
+    bits = [s.pick(found, [np.log2(level.m / level.u) for level in s.levels]) for s in signals]
     assert len(a) > 10_000
-    assert all(np.array_equal(found[signal.column], direct[signal.name]) for signal in signals)
+    assert np.allclose(weighed, sum(bits))

@@ -1,18 +1,18 @@
 import datetime as dt
 from decimal import Decimal
 
+import pyarrow as pa
 import pytest
 
 from idres import sql
 from idres.matching.addresses import guess
 from idres.normalise import dates, emails, govids, ids, likeness, names, numbers, phones, text
-from idres.normalise.layout import Column, Layout
-from idres.normalise.name_columns import read_names
+from idres.normalise.layout import Column
+from idres.normalise.name_columns import split_full_names
 from idres.roles import Role
 from idres.sample import sample_files
 
 CON = sql.connect()
-likeness.install(CON)
 
 
 def read(expression, value):
@@ -72,11 +72,53 @@ def test_the_quick_split_agrees_with_the_full_one():
         "Smith, Jr",
         "Van Morrison",
     ]
-    with CON.cursor() as con, sql.registered(con, cells={"c0": written}):
-        read_names(con, "cells", Layout((Column("Name", 0, Role.FULL_NAME),)), {})
-        split = sql.rows(con, "SELECT c0, coalesce(c0_given, ''), c0_family FROM split_c0")
-    assert len(split) == len(written)
-    assert all(names.split_full_name(name)[:2] == (given, family) for name, given, family in split)
+    given, family, _ = (
+        part.firsts().fill_null("").to_pylist() for part in split_full_names(pa.array(written))
+    )
+    assert list(zip(given, family, strict=True)) == [names.split_full_name(n)[:2] for n in written]
+
+
+@pytest.mark.parametrize(
+    ("test", "x", "y", "expected"),
+    [
+        (likeness.typo, "nwosu", "nwsou", True),
+        (likeness.typo, "nwosu", "nwoosu", True),
+        (likeness.typo, "nwosu", "nwasi", False),
+        (likeness.typo, "ann", "nan", True),
+        (likeness.typo, "ann", "ana", False),
+        (likeness.typo, "al", "la", False),
+        (likeness.typo, "kowalczyk", "kovalczik", True),
+        (likeness.typo, "kowalczyk", "kovalcsik", False),
+        (likeness.typo, "kowalskica", "kowalskiabc", True),  # a swap with a letter put between
+        (likeness.typo, "кузнецов", "кузницов", True),
+        (likeness.resembles, "johnson", "johnston", True),
+        (likeness.resembles, "jon", "john", False),
+        (likeness.shortens, "chris", "christopher", True),
+        (likeness.shortens, "al", "albert", False),
+        (likeness.ends_alike, "5550142", "3125550142", True),
+        (likeness.ends_alike, "4125550142", "3125550142", False),
+        (likeness.other_gender, "mario", "maria", True),
+        (likeness.other_gender, "daniel", "daniela", True),
+        (likeness.other_gender, "ann", "anne", False),
+        (likeness.digit_off, "60614", "60641", True),
+        (likeness.digit_off, "60614", "6061", False),
+        (likeness.same_word, "j", "j", False),
+        (likeness.same_letter, "j", "james", True),
+        (likeness.same_letter, "john", "james", False),
+        (likeness.mistyped_address, "jsmith@acme.com", "jsmiht@acme.com", True),
+        (likeness.mistyped_address, "jsmith@acme.com", "jsmith2@acme.com", False),
+        (likeness.mistyped_address, "jsmith@acme.com", "asmith@acme.com", False),
+        (likeness.month_swapped, "1990-03-04", "1990-04-03", True),
+        (likeness.month_swapped, "1990-03-04", "1991-04-03", False),
+        (likeness.within_days(31), "1990-03-04", "1990-04-04", True),
+        (likeness.within_days(31), "1990-03-04", "1990-04-05", False),
+        (likeness.overlaps, "a|2026-01-01|2026-02-01", "a|2026-02-01|2026-03-01", True),
+        (likeness.overlaps, "a|2026-01-01|2026-02-01", "a|2026-02-02|2026-03-01", False),
+        (likeness.overlaps, "a|2026-01-01|2026-02-01", "b|2026-01-01|2026-02-01", False),
+    ],
+)
+def test_likeness_either_way_round(test, x, y, expected):
+    assert test(pa.array([x, y]), pa.array([y, x])).tolist() == [expected, expected]
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from idres import sql
 from idres.normalise import emails, govids, ids, phones, text
+from idres.normalise.columns import columns_for
 from idres.normalise.layout import Column, Layout
 from idres.normalise.nicknames import formal_names
-from idres.normalise.records import columns_for
 from idres.recipe import Reducer, Rule, Source
 from idres.roles import NAME_ROLES, Role
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres import sql
-from idres.matching.features import Feature
+from idres.normalise.features import Feature
 from idres.paths import config
 from idres.sql import Ints
 

@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 import pyarrow.compute as pc
 
-from idres.graph import distinct
-from idres.matching.keys import CODE, blocks, combined, each_with_each, mixed, pairs_within
+from idres.arrays import CODE, distinct, each_with_each
+from idres.matching.keys import blocks, combined, mixed, pairs_within
 from idres.matching.population import Population
 from idres.sql import Ints
 
@@ -63,13 +63,13 @@ SMALL_KEYS = (
 
 def candidate_pairs(people: Population, open_sources: int) -> tuple[Ints, Ints]:
     """Pairs of groups. `open_sources` has a bit for each source that may hold a person twice."""
-    slot = np.where(people.counted[people.group], people.group, -1)
+    members = np.flatnonzero(people.counted[people.group])
     small = np.count_nonzero(people.masks) < _SMALL
     masks, fresh = people.masks, people.fresh_groups()
 
     @cache
     def part(name: str) -> Ints:
-        return _part(people, name, slot)
+        return _part(people, name, members)
 
     also = [s.feature for s in people.known.signals if s.name.startswith("evidence")]
     codes = [np.zeros(0, np.int64)]
@@ -90,12 +90,13 @@ def candidate_pairs(people: Population, open_sources: int) -> tuple[Ints, Ints]:
     return a[allowed], b[allowed]
 
 
-def _part(people: Population, name: str, slot: Ints) -> Ints:
+def _part(people: Population, name: str, members: Ints) -> Ints:
     """Each group's values for a part of a key, as group << 32 | code."""
     names, letters = _PARTS.get(name, ((name,), None))
     found, offset = [np.zeros(0, np.int64)], 0
     for feature in filter(people.has, names):
-        held, words = people.held(feature, slot), people.known.features[feature].words
+        profile = people.profile(feature, members, people.group[members])
+        held, words = profile.owner.astype(np.int64) << 32 | profile.codes, profile.words
         if feature == "middles":  # an initial is no name to go by
             held = held[pc.binary_length(words).to_numpy()[held & CODE] > 1]
         if letters:

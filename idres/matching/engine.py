@@ -12,13 +12,13 @@ from idres.graph import components
 from idres.matching import exact, explaining
 from idres.matching.blocking import candidate_pairs
 from idres.matching.keys import mixed
+from idres.matching.levels import compare
 from idres.matching.model import Model, weights
-from idres.matching.population import Population, columns_read_by, compare, shares_read_by
+from idres.matching.population import Population
 from idres.matching.prepare import prepare
 from idres.matching.prior import bits_of, sources_with_duplicates
 from idres.matching.scored import ScoredPass
 from idres.matching.training import train
-from idres.normalise import likeness
 from idres.normalise.nicknames import formal_names
 from idres.parallel import in_background
 from idres.progress import Progress
@@ -61,7 +61,7 @@ class Outcome:
 
 def match(con: sql.Connection, job: Job, progress: Progress) -> Outcome:
     progress.stage("exact")
-    people, links = after_exact_passes(con, job)
+    people, links = after_exact_passes(job)
     outcome = Outcome(links, model=job.model or Model())
     if "scored" not in job.settings.passes or not people.known.signals or people.counted.sum() < 2:
         return outcome
@@ -81,12 +81,10 @@ def match(con: sql.Connection, job: Job, progress: Progress) -> Outcome:
     return outcome
 
 
-def after_exact_passes(
-    con: sql.Connection, job: Job
-) -> tuple[Population, list[tuple[str, pa.Table]]]:
-    people = _population(con, job)
+def after_exact_passes(job: Job) -> tuple[Population, list[tuple[str, pa.Table]]]:
+    people = _population(job)
     found = [(_REPEATED, _join_repeated_rows(people, job))]
-    found += [(rule, exact.run(con, people, rule)) for rule in exact.passes(job.settings, people)]
+    found += [(rule, exact.run(people, rule)) for rule in exact.passes(job.settings, people)]
     return people, [(rule.name, _as_links(rule, hits)) for rule, hits in found if hits.num_rows]
 
 
@@ -97,27 +95,19 @@ def open_to_duplicates(people: Population, job: Job) -> int:
     return said | sources_with_duplicates(people)
 
 
-def explain(con: sql.Connection, job: Job, a: int, b: int) -> list[dict[str, Any]]:
+def explain(job: Job, a: int, b: int) -> list[dict[str, Any]]:
     """The signals between any two records, weighed as the scored pass would weigh them."""
-    people = _population(con, job)
+    people = _population(job)
     signals = people.known.signals
     if not signals:
         return []
-    columns = [
-        *columns_read_by(signals),
-        *explaining.columns_shown_by(signals),
-        *shares_read_by(signals),
-    ]
-    sides = people.side_by_side(
-        np.array([a]), np.array([b]), list(dict.fromkeys(columns)), alone=True
-    )
-    found = compare(con, sides, signals)
-    weighed = weights(signals, job.model or Model(), job.settings, found, sides)
-    return list(explaining.explain(signals, sides, found, weighed)[0].as_py())
+    pair = people.pairs(np.array([a]), np.array([b]), alone=True)
+    found = compare(signals, pair)
+    weighed = weights(signals, job.model or Model(), job.settings, found, pair)
+    return list(explaining.explain(signals, pair, found, weighed)[0].as_py())
 
 
-def _population(con: sql.Connection, job: Job) -> Population:
-    likeness.install(con)
+def _population(job: Job) -> Population:
     records = job.records
     departed = {
         s.departed_from: n for n, s in enumerate(job.sources) if s.departed_from is not None

@@ -6,23 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from idres import sql
-from idres.graph import components, distinct
+from idres.arrays import CODE, Flags, distinct, each_with_each
+from idres.graph import components
 from idres.matching import keys
-from idres.matching.levels import Says, Signal
-from idres.matching.population import Population, columns_read_by, compare
+from idres.matching.levels import Says, Signal, compare
+from idres.matching.population import Population
 from idres.matching.signals import BY_NAME
+from idres.normalise.features import TAG
 from idres.normalise.govids import HIDDEN
-from idres.normalise.records import TAG
 from idres.recipe import Matching
 from idres.sql import Ints
 
 MAX_HOLDERS = 30  # a key that more groups hold than this identifies nobody
 _GUARDS = ("given", "initial", "suffix", "dob", "gov_id", "gender")
-
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -69,11 +66,11 @@ def passes(settings: Matching, people: Population) -> list[Pass]:
     return [rule for rule in chosen if people.has(*rule.features)]
 
 
-def run(con: sql.Connection, people: Population, rule: Pass) -> pa.Table:
+def run(people: Population, rule: Pass) -> pa.Table:
     """Apply one pass. Returns the links it made: records a and b, and the key they share."""
     left, right, codes = _hits(people, rule)
     a, b = people.group[left], people.group[right]
-    guard = _Guard(con, people, rule, a, b)
+    guard = _Guard(people, rule, a, b)
     fits, clean = guard.fits(a, b), guard.clean(a, b)
     # Where a family shares the key, those whose first names agree may still be one person.
     rest = ~clean & fits & guard.agree(a, b)
@@ -100,9 +97,7 @@ def _shown(people: Population, feature: str, codes: Ints) -> pa.Array:
 def _hits(people: Population, rule: Pass) -> tuple[Ints, Ints, list[Ints]]:
     """One pair of records for each two groups that share a key, and the codes of that key."""
     held = [people.known.features[name].held_by(np.arange(people.size)) for name in rule.features]
-    record, *codes = (
-        keys.each_with_each(*held) if len(held) > 1 else (held[0] >> 32, held[0] & keys.CODE)
-    )
+    record, *codes = each_with_each(*held) if len(held) > 1 else (held[0] >> 32, held[0] & CODE)
     key = keys.mixed(codes[0] << 32 | codes[-1])
     rows, block, _ = keys.blocks(np.arange(len(record)), key)
     # One row stands for each group in a block: a fresh one if there is any.
@@ -128,9 +123,7 @@ def _hits(people: Population, rule: Pass) -> tuple[Ints, Ints, list[Ints]]:
 class _Guard:
     """Compares every two groups that the hits could bring together, directly or through a third."""
 
-    def __init__(
-        self, con: sql.Connection, people: Population, rule: Pass, a: Ints, b: Ints
-    ) -> None:
+    def __init__(self, people: Population, rule: Pass, a: Ints, b: Ints) -> None:
         self._size = size = people.size
         members = distinct(a, b)
         ids, person, sizes = keys.blocks(members, components(size, a, b)[members])
@@ -139,7 +132,7 @@ class _Guard:
         self._a, self._b = np.divmod(self._codes, size)
         guards = (*_GUARDS, "surname") if rule.needs_surname else _GUARDS
         signals = people.signals(BY_NAME[name] for name in guards)
-        doubt, self._agree, other_surname = _compare(con, people, signals, self._a, self._b)
+        doubt, self._agree, other_surname = _compare(people, signals, self._a, self._b)
         self._doubt = doubt | people.barred(self._a, self._b)
         self._fits = ~self._doubt & (self._agree | (not rule.needs_first_name)) & ~other_surname
 
@@ -165,14 +158,11 @@ class _Guard:
         return found
 
 
-def _compare(
-    con: sql.Connection, people: Population, signals: Sequence[Signal], a: Ints, b: Ints
-) -> list[Flags]:
+def _compare(people: Population, signals: Sequence[Signal], a: Ints, b: Ints) -> list[Flags]:
     """For each pair: is there doubt, do first names agree, and do surnames plainly differ."""
     if not signals or not len(a):
         return [np.zeros(len(a), bool)] * 3
-    sides = people.side_by_side(a, b, columns_read_by(signals), guess_names=False)
-    found = compare(con, sides, signals)
+    found = compare(signals, people.pairs(a, b, guess_names=False))
     doubt = np.any([signal.says(found, Says.DOUBT, Says.CONTRADICTS) for signal in signals], axis=0)
     agree = np.zeros(len(a), bool)
     for name in {"given", "initial"} & found.keys():

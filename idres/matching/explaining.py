@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres.matching.levels import Levels, Signal
+from idres.normalise.features import TAG
 from idres.normalise.govids import HIDDEN
-from idres.normalise.records import TAG
+from idres.normalise.pairs import Pairs
 from idres.sql import Floats, Ints
 
 SIGNAL = pa.struct(
@@ -23,14 +24,10 @@ SIGNAL = pa.struct(
 )
 
 
-def columns_shown_by(signals: Sequence[Signal]) -> list[str]:
-    return [*(signal.feature for signal in signals), "formals"]
-
-
 def explain(
-    signals: Sequence[Signal], sides: pa.Table, levels: Levels, weights: Mapping[str, Floats]
+    signals: Sequence[Signal], pairs: Pairs, levels: Levels, weights: Mapping[str, Floats]
 ) -> pa.Array:
-    """For each pair of `sides`, a list of the signals that have something to say."""
+    """For each pair, a list of the signals that have something to say."""
     found, owners = [], []
     for signal in signals:
         rows = np.flatnonzero(levels[signal.name] >= 0)
@@ -38,14 +35,14 @@ def explain(
         fields = [
             pa.repeat(signal.label, len(rows)),
             pa.array([level.verdict for level in signal.levels]).take(place),
-            _words(signal, sides, rows, place),
+            _words(signal, pairs.at(rows), place),
             pa.array(weights[signal.name][rows], pa.float32()),
-            *(_shown(signal, sides[f"{signal.feature}_{side}"].take(rows)) for side in "lr"),
+            *(_shown(signal, pairs, side[rows]) for side in (pairs.a, pairs.b)),
         ]
         found.append(pa.StructArray.from_arrays(fields, fields=list(SIGNAL)))
         owners.append(rows)
     owner = np.concatenate(owners)
-    offsets = np.concatenate([[0], np.cumsum(np.bincount(owner, minlength=sides.num_rows))])
+    offsets = np.concatenate([[0], np.cumsum(np.bincount(owner, minlength=len(pairs)))])
     ordered = pa.concat_arrays(found).take(np.argsort(owner, kind="stable"))
     return pa.ListArray.from_arrays(offsets.astype(np.int32), ordered)
 
@@ -60,16 +57,18 @@ def exact(label: str, words: str, keys: pa.Array) -> pa.Array:
     return pa.ListArray.from_arrays(np.arange(size + 1, dtype=np.int32), signal)
 
 
-def _words(signal: Signal, sides: pa.Table, rows: Ints, place: Ints) -> pa.Array:
+def _words(signal: Signal, pairs: Pairs, place: Ints) -> pa.Array:
     templates = [level.words.replace("{label}", signal.label) for level in signal.levels]
     words = pa.array(templates).take(place)
     for number, level in enumerate(signal.levels):
         fill = _nickname if "{short}" in level.words else _both if "{left}" in level.words else None
         if fill and (chosen := place == number).any():
-            names = (f"{name}_{side}" for name in (signal.feature, "formals") for side in "lr")
-            values = zip(
-                *(sides[name].take(rows[chosen]).to_pylist() for name in names), strict=True
-            )
+            lists = [
+                pairs.feature(name).taken(side[chosen]).lists().to_pylist()
+                for name in (signal.feature, "formals")
+                for side in (pairs.a, pairs.b)
+            ]
+            values = zip(*lists, strict=True)
             said = [level.words.format(**fill(*found)) for found in values]
             words = pc.replace_with_mask(words, pa.array(chosen), pa.array(said, pa.string()))
     return words
@@ -89,10 +88,10 @@ def _nickname(
     return {"short": short.title(), "formal": formal.title()}
 
 
-def _shown(signal: Signal, values: pa.ChunkedArray) -> pa.Array:
+def _shown(signal: Signal, pairs: Pairs, side: Ints) -> pa.Array:
     if signal.name == "gov_id":
-        return pa.repeat(HIDDEN, len(values))
-    joined = pc.binary_join(values, ", ").combine_chunks()
+        return pa.repeat(HIDDEN, len(side))
+    joined = pc.binary_join(pairs.feature(signal.feature).taken(side).lists(), ", ")
     if signal.name == "id":
         return pc.replace_substring_regex(joined, rf"\d+{TAG}", "")
     return pc.replace_substring(joined, "|", " ") if signal.name == "assignment" else joined

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from idres.graph import distinct
+from idres.arrays import Flags, distinct
 from idres.matching import linking
 from idres.matching.levels import Levels, Says, Signal
 from idres.matching.model import Model, kin_weight
@@ -23,8 +23,6 @@ from idres.sql import Floats, Ints
 RELATIVES = 0.1  # how many relatives under the same roof a person has in the files
 _IDENTIFIERS = ("email", "phone", "dob", "gov_id", "id", "street", "hire_date")
 _MANY_DUPLICATES = 0.2
-
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

@@ -5,23 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from idres.graph import distinct
+from idres.arrays import CODE, distinct, each_with_each
 from idres.sql import Ints
 
-CODE = 0xFFFFFFFF  # the value's half of slot << 32 | code
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-
-
-def each_with_each(left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
-    """From two results of `held_by`: every slot, left code and right code that go together."""
-    slot = left >> 32
-    sizes = np.bincount(right >> 32, minlength=slot.max(initial=0) + 1)
-    counts = sizes[slot]
-    row = np.repeat(np.arange(len(left)), counts)
-    at = np.arange(len(row)) + np.repeat(
-        (np.cumsum(sizes) - sizes)[slot] - (np.cumsum(counts) - counts), counts
-    )
-    return slot[row], left[row] & CODE, right[at] & CODE
 
 
 def mixed(codes: NDArray[np.signedinteger]) -> Ints:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
+from idres.normalise.pairs import Condition, Pairs, both, either, has
 from idres.sql import Floats
 
 Levels = dict[str, NDArray[np.int8]]  # for each signal's name, each pair's level
@@ -35,7 +35,7 @@ class Level:
     """One way that two values can compare. `m` and `u` are where training starts."""
 
     name: str
-    sql: str  # over <feature>_l and <feature>_r; the last level's is 'ELSE'
+    when: Condition
     m: float  # how often, between two records of one person
     u: float  # how often, between two strangers
     words: str
@@ -62,20 +62,9 @@ class Signal:
     # The least and most it can weigh, in bits, against 'these are relatives under one roof'.
     kin: tuple[float, float] = (-99, 1)
     limit: float = 99  # the most it can weigh either way
-    also_reads: tuple[str, ...] = ()
-    silent_when: str = ""  # besides a missing value
-    missing: str = ""  # replaces the usual test for a missing value
+    silent_when: Condition | None = None  # besides a missing value
+    one_side_is_enough: bool = False  # a missing value is then no reason for silence
     part: str = ""  # of the scorecard
-
-    @property
-    def null_sql(self) -> str:
-        missing = self.missing or f"{self.feature}_l IS NULL OR {self.feature}_r IS NULL"
-        return f"{missing} OR {self.silent_when}" if self.silent_when else missing
-
-    @property
-    def column(self) -> str:
-        """Holds Splink's number for the level: 0 for the last, counting up, and -1 for silence."""
-        return f"gamma_{self.name}"
 
     @property
     def uses_rarity(self) -> bool:
@@ -84,25 +73,25 @@ class Signal:
     def numbered(self) -> list[tuple[int, Level]]:
         return list(zip(range(len(self.levels) - 1, -1, -1), self.levels, strict=True))
 
-    def case(self) -> str:
-        whens = " ".join(
-            f"WHEN {level.sql} THEN {number}" for number, level in self.numbered()[:-1]
-        )
-        return f"CASE WHEN {self.null_sql} THEN -1 {whens} ELSE 0 END"
+    def compare(self, pairs: Pairs) -> NDArray[np.int8]:
+        """Each pair's level, as Splink numbers them: 0 for the last, counting up, and -1 for silence."""
+        speaks = (either if self.one_side_is_enough else both)(has(self.feature))
+        rows = np.flatnonzero((speaks & ~self.silent_when if self.silent_when else speaks)(pairs))
+        found = np.full(len(pairs), -1, np.int8)
+        for number, level in self.numbered():
+            holds = level.when(pairs.at(rows))
+            found[rows[holds]] = number
+            rows = rows[~holds]
+        return found
 
     def pick(self, found: Levels, values: Sequence[float], silent: float = 0.0) -> Floats:
         """For each pair, the one of `values` that goes with its level."""
-        picked: Floats = np.array([*reversed(values), silent])[found[self.name]]
+        picked: Floats = np.array([*reversed(values), silent]).take(found[self.name])
         return picked
 
     def says(self, found: Levels, *says: Says) -> NDArray[np.bool_]:
         return self.pick(found, [level.says in says for level in self.levels]) > 0
 
 
-def levels_sql(signals: Iterable[Signal]) -> str:
-    """SQL for each signal's level, over a table of profiles side by side."""
-    return ", ".join(f"({signal.case()})::TINYINT AS {signal.column}" for signal in signals)
-
-
-def levels_in(table: pa.Table, signals: Iterable[Signal]) -> Levels:
-    return {signal.name: table[signal.column].to_numpy() for signal in signals}
+def compare(signals: Iterable[Signal], pairs: Pairs) -> Levels:
+    return {signal.name: signal.compare(pairs) for signal in signals}

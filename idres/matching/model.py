@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from idres.matching.levels import Levels, Rarity, Says, Signal
 from idres.matching.signals import BY_NAME
+from idres.normalise.pairs import Pairs
 from idres.recipe import Matching, Method
 from idres.sql import Floats
 
@@ -43,7 +43,7 @@ class Model:
     def from_json(text: str) -> "Model":
         return Model({name: Rates(**rates) for name, rates in json.loads(text)["learned"].items()})
 
-    def weight(self, signal: Signal, found: Levels, shares: pa.Table) -> Floats:
+    def weight(self, signal: Signal, found: Levels, pairs: Pairs) -> Floats:
         """Splink's weight for each pair's level, in bits, adjusted for how common the value is."""
         rates = self.rates(signal)
         levels = list(zip(signal.levels, rates.m, rates.u, strict=True))
@@ -55,7 +55,8 @@ class Model:
         for number, (level, m, u) in zip(range(len(levels) - 1, -1, -1), levels, strict=True):
             if level.rarity != Rarity.NONE:
                 rows = np.flatnonzero(found[signal.name] == number)
-                sides = (shares[f"{signal.feature}_share_{side}"].to_numpy()[rows] for side in "lr")
+                shares = pairs.number(f"{signal.feature}_share")
+                sides = shares[pairs.a[rows]], shares[pairs.b[rows]]
                 share = (np.minimum if level.rarity == Rarity.RARER else np.maximum)(*sides)
                 # A variant of a value can never say more than the value itself.
                 rate = m if level.rarity == Rarity.EXACT else min(m / u * rates.u[0], 0.5)
@@ -68,12 +69,12 @@ class Model:
 
 
 def weights(
-    signals: Sequence[Signal], model: Model, settings: Matching, found: Levels, shares: pa.Table
+    signals: Sequence[Signal], model: Model, settings: Matching, found: Levels, pairs: Pairs
 ) -> dict[str, Floats]:
     """What each signal counts for: bits, or points on the scorecard."""
     if settings.method == Method.SPLINK:
-        return {signal.name: model.weight(signal, found, shares) for signal in signals}
-    points, earned = {}, dict.fromkeys(settings.scorecard, np.zeros(shares.num_rows))
+        return {signal.name: model.weight(signal, found, pairs) for signal in signals}
+    points, earned = {}, dict.fromkeys(settings.scorecard, np.zeros(len(pairs)))
     for signal in reversed(signals):
         worth = settings.scorecard.get(signal.part, 0.0)
         own = signal.pick(found, [worth * level.credit for level in signal.levels])

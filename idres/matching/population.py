@@ -1,17 +1,19 @@
 """Everyone being matched: the records, which of them are one person so far, and their profiles."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from idres import sql
-from idres.graph import components, distinct
-from idres.matching.levels import Levels, Signal, levels_in, levels_sql
+from idres.arrays import distinct, spread
+from idres.graph import components
+from idres.matching.levels import Signal
 from idres.matching.prepare import FROM_ADDRESS, Prepared
+from idres.normalise.features import Feature
+from idres.normalise.pairs import Pairs
 from idres.sql import Ints
 
 _CLOSEST = 8  # how many of a group's records are candidates to stand for it in a link
@@ -76,45 +78,42 @@ class Population:
     def signals(self, candidates: Iterable[Signal]) -> list[Signal]:
         return [signal for signal in candidates if self.has(signal.feature)]
 
-    def slots(self, ids: Ints, *, alone: bool = False) -> Ints:
-        """For each record, the place of its group (or, if `alone`, of itself) in `ids`, or -1."""
+    def profile(self, name: str, members: Ints, slot: Ints, guess_names: bool = True) -> Feature:
+        """The values of `members`, each of which is in one of the slots 0, 1, 2...
+
+        A name from an address stands in only where there is none.
+        """
+        features, slots = self.known.features, int(slot.max(initial=-1)) + 1
+        if name not in features:
+            return Feature.empty(slots)
+        found = features[name].taken(members).grouped(slot, slots)
+        if guess_names and FROM_ADDRESS.get(name) in features:
+            lacking = found.first[slot] < 0
+            guessed = features[FROM_ADDRESS[name]].taken(members[lacking])
+            found = found.beside(guessed.grouped(slot[lacking], slots))
+        return found
+
+    def pairs(self, a: Ints, b: Ints, *, alone: bool = False, guess_names: bool = True) -> Pairs:
+        """Pairs of groups, each with all of its records' values.
+
+        With `alone`, they are pairs of records, each with only what it says itself.
+        """
+        ids = distinct(a, b)
         place = np.full(self.size, -1)
         place[ids] = np.arange(len(ids))
-        return place if alone else place[self.group]
+        members = ids if alone else np.flatnonzero(place[self.group] >= 0)
+        slot = place[members if alone else self.group[members]]
 
-    def held(self, name: str, slot: Ints, *, guess_names: bool = True) -> Ints:
-        """A feature's values by slot. A name from an address stands in only where there is none."""
-        features = self.known.features
-        held = features[name].held_by(slot)
-        if guess_names and FROM_ADDRESS.get(name) in features:
-            guessed = features[FROM_ADDRESS[name]].held_by(slot)
-            held = distinct(held, guessed[~np.isin(guessed >> 32, held >> 32, kind="table")])
-        return held
+        @cache
+        def number(name: str) -> NDArray[Any]:
+            is_mask = name == "sources"
+            own = 1 << self.source[members] if is_mask else self.known.numbers[name][members]
+            found = np.zeros(len(ids), own.dtype)
+            (np.bitwise_or if is_mask else np.maximum).at(found, slot, own)
+            return found
 
-    def profiles(self, ids: Ints, columns: Sequence[str], *, alone: bool = False) -> pa.Table:
-        """One row for each group in `ids`, keeping all of its records' values.
-
-        With `alone`, the ids are records', each with only what it says itself.
-        """
-        return self._profiles(ids, columns, self.slots(ids, alone=alone), guess_names=not alone)
-
-    def side_by_side(
-        self,
-        a: Ints,
-        b: Ints,
-        columns: Sequence[str],
-        *,
-        alone: bool = False,
-        guess_names: bool = True,
-    ) -> pa.Table:
-        """Each pair with both profiles' columns, named as Splink names them."""
-        ids = distinct(a, b)
-        profiles = self._profiles(ids, columns, self.slots(ids, alone=alone), guess_names)
-        left, right = (profiles.take(np.searchsorted(ids, side)) for side in (a, b))
-        sides = {
-            f"{name}_{s}": rows[name] for name in columns for s, rows in (("l", left), ("r", right))
-        }
-        return pa.table({"a": a, "b": b} | sides)
+        feature = cache(lambda name: self.profile(name, members, slot, guess_names))
+        return Pairs(place[a], place[b], feature, number)
 
     def closest_records(self, a: Ints, b: Ints) -> tuple[Ints, Ints]:
         """For each pair of groups, the two records that have the most values in common."""
@@ -123,8 +122,7 @@ class Population:
         starts = np.cumsum(sizes) - sizes
         across = sizes[b].clip(max=_CLOSEST)
         counts = sizes[a].clip(max=_CLOSEST) * across
-        pair = np.repeat(np.arange(len(a)), counts)
-        turn = np.arange(len(pair)) - (np.cumsum(counts) - counts)[pair]
+        pair, turn = spread(counts)
         left = order[starts[a][pair] + turn // across[pair]]
         right = order[starts[b][pair] + turn % across[pair]]
         alike = np.zeros(len(pair), np.int64)
@@ -134,36 +132,3 @@ class Population:
         best = np.maximum.reduceat(alike * _CLOSEST**2 - turn, np.cumsum(counts) - counts)
         chosen = alike * _CLOSEST**2 - turn == best[pair]
         return left[chosen], right[chosen]
-
-    def _profiles(
-        self, ids: Ints, columns: Sequence[str], slot: Ints, guess_names: bool
-    ) -> pa.Table:
-        members = np.flatnonzero(slot >= 0)
-        found = {"id": ids}
-        for name in columns:
-            if name == "sources":
-                found[name] = np.zeros(len(ids), np.int64)
-                np.bitwise_or.at(found[name], slot[members], 1 << self.source[members])
-            elif name in self.known.numbers:
-                numbers = self.known.numbers[name]
-                found[name] = np.zeros(len(ids), numbers.dtype)
-                np.maximum.at(found[name], slot[members], numbers[members])
-            elif self.has(name):
-                held = self.held(name, slot, guess_names=guess_names)
-                found[name] = self.known.features[name].lists(held, len(ids))
-            else:
-                found[name] = pa.nulls(len(ids), pa.list_(pa.string()))
-        return pa.table(found)
-
-
-def columns_read_by(signals: Iterable[Signal]) -> list[str]:
-    return list(dict.fromkeys(name for s in signals for name in (s.feature, *s.also_reads)))
-
-
-def shares_read_by(signals: Iterable[Signal]) -> list[str]:
-    return [f"{signal.feature}_share" for signal in signals if signal.uses_rarity]
-
-
-def compare(con: sql.Connection, sides: pa.Table, signals: Sequence[Signal]) -> Levels:
-    """Each signal's level for pairs that stand side by side."""
-    return levels_in(sql.computed(con, sides, levels_sql(signals)), signals)

@@ -8,19 +8,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from idres.graph import distinct
+from idres.arrays import distinct
 from idres.matching import addresses, series
-from idres.matching.features import Feature, shares
 from idres.matching.levels import Signal
 from idres.matching.signals import SIGNALS, evidence
-from idres.normalise.records import FEATURES, TAG
+from idres.normalise.features import FEATURES, TAG, Feature
 from idres.parallel import each
+from idres.sql import Ints
 
 UNRELATED_NAMES = 3  # this many unrelated people share a value only if it is nobody's own
 FROM_ADDRESS = {name: f"mail_{name}" for name in ("givens", "formals", "initials", "surnames")}
 _NAMES = ("givens", "formals", "initials", "middles", "surnames", "surname_parts")
 _DAYS_A_YEAR = 365.25
 _LONGEST_TENURE = 70
+_PRIOR_RECORDS = 500  # a file this small says as much about rarity as the starting rate does
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,18 @@ def prepare(records: pa.Table, formal: dict[str, set[str]], departed: dict[int, 
         first = features[signal.feature].first
         if signal.feature in guessed:
             first = np.where(first >= 0, first, features[FROM_ADDRESS[signal.feature]].first)
-        numbers[f"{signal.feature}_share"] = shares(first, source, signal.levels[0].u)
+        numbers[f"{signal.feature}_share"] = _shares(first, source, signal.levels[0].u)
     return Prepared(signals, features, numbers)
+
+
+def _shares(first: NDArray[np.int32], source: Ints, usual: float) -> NDArray[np.float32]:
+    """How likely a stranger is to have each record's first value. 0 where it has none."""
+    has = first >= 0
+    # One person is in each source once, and the pair itself says nothing about strangers.
+    own = max(int(np.count_nonzero(np.bincount(source[has], minlength=1))), 2)
+    others = np.bincount(first[has], minlength=1).clip(min=own) - own
+    share = np.maximum(others + _PRIOR_RECORDS * usual, 0.3 * own) / (has.sum() + _PRIOR_RECORDS)
+    return np.where(has, share[first], 0).astype(np.float32)
 
 
 def _drop_filler(features: dict[str, Feature]) -> None:

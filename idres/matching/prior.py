@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from idres.graph import distinct
+from idres.arrays import distinct
 from idres.matching.keys import mixed
 from idres.matching.population import Population
 from idres.sql import Floats, Ints

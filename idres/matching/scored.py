@@ -8,20 +8,19 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from idres import sql
-from idres.graph import distinct
+from idres.arrays import distinct
 from idres.matching import linking
-from idres.matching.explaining import columns_shown_by, explain
+from idres.matching.explaining import explain
 from idres.matching.judging import Judged, joinable, judge, summed
-from idres.matching.levels import levels_in
+from idres.matching.levels import Signal
 from idres.matching.model import Model, weights
-from idres.matching.population import Population, columns_read_by, shares_read_by
-from idres.parallel import in_background
+from idres.matching.population import Population
+from idres.parallel import each, in_background
 from idres.progress import Progress
 from idres.recipe import Matching, Method
 from idres.sql import Floats, Ints
 
 _HOPELESS = -4.0  # Splink's weight, in bits, below which a pair is dropped
-_CHUNK = 500_000
 _MAX_ROUNDS = 12
 _NEAREST = 3
 
@@ -36,24 +35,18 @@ class ScoredPass:
         open_sources: int,
     ) -> None:
         """`open_sources` has a bit for each source that may hold a person twice."""
-        from idres.matching.splink_model import Scorer  # slow to import; a run starts on it early
-
+        self._con = con
         self._people, self._settings, self._open = people, settings, open_sources
         self._model, self._signals = model, people.known.signals
-        self._scorer = Scorer(con, model, self._signals)
         self._scores = pa.table({})
         self.links: list[Future[pa.Table]] = []
 
     def run(self, a: Ints, b: Ints, progress: Progress) -> Judged:
         settings = self._settings
-        lowest = _HOPELESS if settings.method == Method.SPLINK else None
         kept: list[pa.Table] = []
         for round_number in range(_MAX_ROUNDS + 1):
-            for start in range(0, len(a), _CHUNK):
-                progress.check()
-                kept.append(
-                    self._score(a[start : start + _CHUNK], b[start : start + _CHUNK], lowest)
-                )
+            sift = round_number == 0 and settings.method == Method.SPLINK
+            kept.append(self._score(a, b, sift, progress))
             scores = pa.concat_tables(kept)
             self._scores = scores.take(
                 np.argsort(self._codes(scores["a"].to_numpy(), scores["b"].to_numpy()))
@@ -65,7 +58,7 @@ class ScoredPass:
             if not (len(chosen) or len(judged.unscored[0])) or round_number == _MAX_ROUNDS:
                 break
             a, b, stale = self._link(judged, chosen)
-            kept, lowest = [self._scores.filter(~stale)], None
+            kept = [self._scores.filter(~stale)]
         return judged
 
     def questions(self, judged: Judged) -> pa.Table:
@@ -108,16 +101,26 @@ class ScoredPass:
     def _codes(self, a: Ints, b: Ints) -> Ints:
         return a * self._people.size + b
 
-    def _score(self, a: Ints, b: Ints, lowest: float | None) -> pa.Table:
-        profiles = self._people.profiles(distinct(a, b), columns_read_by(self._signals))
-        compared = self._scorer.compare(profiles, a, b, lowest)
-        a, b = (compared[side].to_numpy() for side in "ab")
-        found = levels_in(compared, self._signals)
-        shares = self._people.side_by_side(a, b, shares_read_by(self._signals))
-        weighed = weights(self._signals, self._model, self._settings, found, shares)
-        for name, column in summed(self._signals, self._model, found, weighed).items():
-            compared = compared.append_column(name, pa.array(column))
-        return compared
+    def _score(self, a: Ints, b: Ints, sift: bool, progress: Progress) -> pa.Table:
+        """Each pair's levels, and what they sum to. With `sift`, hopeless pairs are left out."""
+        signals, pairs = self._signals, self._people.pairs(a, b)
+
+        def levels(signal: Signal) -> NDArray[np.int8]:
+            progress.check()
+            return signal.compare(pairs)
+
+        found = dict(zip((s.name for s in signals), each(levels, signals), strict=True))
+        if sift:
+            # Slow to import; a run starts on it early.
+            from idres.matching.splink_model import match_weights
+
+            rows = np.flatnonzero(
+                match_weights(self._con, self._model, signals, found) >= _HOPELESS
+            )
+            a, b, pairs = a[rows], b[rows], pairs.at(rows)
+            found = {name: level[rows] for name, level in found.items()}
+        weighed = weights(signals, self._model, self._settings, found, pairs)
+        return pa.table({"a": a, "b": b} | found | summed(signals, self._model, found, weighed))
 
     def _link(self, judged: Judged, chosen: Ints) -> tuple[Ints, Ints, NDArray[np.bool_]]:
         """Join the chosen pairs. Returns the pairs to score next, and which scores no longer hold."""
@@ -142,9 +145,7 @@ class ScoredPass:
         return pa.table({"a": left, "b": right, "confidence": confidence, "signals": signals})
 
     def _explained(self, people: Population, a: Ints, b: Ints, scores: pa.Table) -> pa.Array:
-        signals = self._signals
-        sides = people.side_by_side(a, b, [*columns_shown_by(signals), *shares_read_by(signals)])
-        found = levels_in(scores, signals)
-        return explain(
-            signals, sides, found, weights(signals, self._model, self._settings, found, sides)
-        )
+        signals, pairs = self._signals, people.pairs(a, b)
+        found = {signal.name: scores[signal.name].to_numpy() for signal in signals}
+        weighed = weights(signals, self._model, self._settings, found, pairs)
+        return explain(signals, pairs, found, weighed)

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from idres.graph import Groups, distinct
-from idres.matching.features import Feature
-from idres.normalise.records import TAG
+from idres.arrays import distinct
+from idres.graph import Groups
+from idres.normalise.features import TAG, Feature
 from idres.sql import Ints
 
 _MOSTLY = 0.6

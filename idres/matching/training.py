@@ -6,9 +6,9 @@ import numpy as np
 
 from idres import sql
 from idres.matching import keys
-from idres.matching.levels import Levels, Rarity, Signal
+from idres.matching.levels import Levels, Rarity, Signal, compare
 from idres.matching.model import Model, Rates
-from idres.matching.population import Population, columns_read_by, compare
+from idres.matching.population import Population
 from idres.sql import Ints
 
 _RECORDS = 5_000  # sampled to pair strangers
@@ -44,8 +44,7 @@ def train(con: sql.Connection, people: Population) -> Model:
     }
     rule = np.concatenate([np.full(len(a), number) for number, (a, _) in drawn.items()])
     a, b = (np.concatenate(side) for side in zip(*drawn.values(), strict=True))
-    pairs = people.side_by_side(a, b, columns_read_by(signals), alone=True)
-    found = compare(con, pairs, signals)
+    found = compare(signals, people.pairs(a, b, alone=True))
     # In a small file, two rows picked at random are often one person.
     namesakes = np.logical_and.reduce(
         [found.get(name, 0 * rule) > 0 for name in ("surname", "given")]

@@ -3,7 +3,7 @@
 from idres import sql
 from idres.merging import values
 from idres.merging.plan import Input, Output, Plan
-from idres.normalise.records import comparable
+from idres.normalise.columns import comparable
 
 # A row that only repeats another in a log is no duplicate to fix.
 DUPLICATES = """

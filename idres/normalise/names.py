@@ -17,12 +17,12 @@ _VALUES = config("values")
 _TITLES, _DEGREES = set(_VALUES["titles"]), set(_VALUES["degrees"])
 _PARTICLES, _NOTES = set(_VALUES["particles"]), set(_VALUES["notes"])
 _COMPANY, _ENDINGS = set(_VALUES["company_words"]), set(_VALUES["company_endings"])
-_PLACEHOLDERS = set(_VALUES["name_placeholders"])
+PLACEHOLDERS = set(_VALUES["name_placeholders"])
 _GENERATIONS: dict[str, str] = _VALUES["generations"]
-# A name with none of these words and a plain shape is split in SQL, with the same result.
+# A name with none of these words and a plain shape is split by its shape alone, with the same result.
 SPECIAL_WORDS = sorted(
     {*_TITLES, *_DEGREES, *_COMPANY, *_ENDINGS, *_GENERATIONS, *_PARTICLES}
-    | {word for filler in _PLACEHOLDERS for word in filler.split()}
+    | {word for filler in PLACEHOLDERS for word in filler.split()}
 )
 
 _ASIDE = re.compile(r"\(([^)]*)\)?|\[([^\]]*)\]?|[\"“]([^\"”]*)[\"”]|(?<!\S)'([^']+)'(?!\S)")
@@ -52,7 +52,7 @@ class Family(NamedTuple):
 
 
 def split_full_name(text: str) -> FullName:
-    if text.lower() in _PLACEHOLDERS or "@" in _TRAILING_NOTE.sub("", text):
+    if text.lower() in PLACEHOLDERS or "@" in _TRAILING_NOTE.sub("", text):
         return FullName()
     if is_company(text):
         return FullName(is_company=True)
@@ -174,10 +174,10 @@ def _split_words(tokens: list[str]) -> tuple[list[str], list[str]]:
 
 def _name_words(text: str) -> tuple[list[str], list[str]]:
     """The words of one part of a name, and the generation (Jr, III) that it ends with."""
-    if text.strip().lower() in _PLACEHOLDERS:
+    if text.strip().lower() in PLACEHOLDERS:
         return [], []
     tokens = [token for token in re.findall(r"[^\s,.]+\.?", text) if spellings(token)]
-    tokens = [token for token in tokens if token.lower() not in _PLACEHOLDERS]
+    tokens = [token for token in tokens if token.lower() not in PLACEHOLDERS]
     suffixes = [found for token in tokens[1:] if (found := generation(token))]
     return tokens[:1] + [token for token in tokens[1:] if not _is_ending(token)], suffixes[:1]
 
@@ -188,7 +188,7 @@ def _without_asides(text: str) -> tuple[str, list[str]]:
 
 
 def _is_one_plain_word(text: str) -> bool:
-    return len(text) > 1 and text.isascii() and text.isalpha() and text.lower() not in _PLACEHOLDERS
+    return len(text) > 1 and text.isascii() and text.isalpha() and text.lower() not in PLACEHOLDERS
 
 
 def _is_nickname(aside: str) -> bool:

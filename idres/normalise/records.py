@@ -1,255 +1,170 @@
-"""A file's rows as records: who each row is about, and the values to compare."""
+"""A file's rows as records, with the values to compare.
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+Rows with one id that write the person alike are one variant, which is read once. A record has all
+of its variants' values.
+"""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from idres import sql
-from idres.normalise import dates, emails, govids, ids, likeness, phones, text
-from idres.normalise.layout import Column, Layout
-from idres.normalise.name_columns import NameSql, read_names
-from idres.recipe import Rule, Source
-from idres.roles import NAME_ROLES, Role
+from idres.arrays import CODE, Flags, distinct, numbered, spread
+from idres.normalise import ids, text
+from idres.normalise.cells import Cells
+from idres.normalise.columns import days, read_features, tagged
+from idres.normalise.features import FEATURES, Feature
+from idres.normalise.name_columns import read_names
+from idres.normalise.pairs import Pairs, both, has, shares
+from idres.normalise.rows import Rows
+from idres.normalise.strangers import STRANGER_FEATURES, STRANGERS
+from idres.roles import Role
+from idres.sql import Ints
 
-# Every feature is a list of text, so that a group of records has the same shape as one record.
-FEATURES = (
-    *("givens", "formals", "initials", "middles", "surnames", "surname_parts", "suffixes"),
-    *("emails", "phones", "dobs", "gov_ids", "gov_tails", "genders", "hire_dates", "tenures"),
-    *("streets", "postcodes", "cities", "regions", "departments", "titles", "locations"),
-    *("clients", "stints", "managers", "ids", "evidence", "rule_keys"),
+_WITNESSES = 3  # how many of an id's variants each of the others is compared with
+_TWO_PEOPLE = STRANGERS | (
+    ~shares("external_id") & ~has("surnames") & both(has("emails")) & ~shares("emails")
 )
-# In `ids`, `evidence` and `rule_keys`, this parts a column's or rule's name from its value.
-TAG = "\x1f"
-
-_READERS: dict[str, tuple[Role, Callable[[str], str]]] = {
-    "phones": (Role.PHONE, phones.phone),
-    "gov_ids": (Role.GOV_ID, govids.whole),
-    "gov_tails": (Role.GOV_ID, govids.tail),
-    "genders": (Role.GENDER, text.gender),
-    "postcodes": (Role.POSTCODE, text.postcode),
-    "cities": (Role.CITY, text.key),
-    "regions": (Role.REGION, text.key),
-    "departments": (Role.DEPARTMENT, text.key),
-    "titles": (Role.TITLE, text.key),
-    "locations": (Role.LOCATION, text.key),
-    "clients": (Role.CLIENT, text.key),
-    "managers": (Role.MANAGER_NAME, text.name_words),
-}
-_WHO = (*NAME_ROLES, Role.MIDDLE_NAME, Role.SUFFIX, Role.EMAIL, Role.PHONE, Role.DOB)
 
 
 @dataclass(frozen=True)
 class Records:
-    """`records` has a row for each `key`, with `rows` listing its row numbers in the file."""
-
-    records: pa.Table
+    records: pa.Table  # in the order of their keys, so that row order cannot move them
+    of_row: Ints  # each row's place in `records`
     shared_ids: list[str]  # ids that the file gives to plainly different people
 
 
-def build_records(
-    con: sql.Connection,
-    cells: pa.Table,
-    layout: Layout,
-    source: Source,
-    rules: Sequence[Rule],
-    formal_names: Mapping[str, set[str]],
-) -> Records:
-    """`con` is a cursor of its own, with `likeness` installed: this leaves temporary tables in it."""
-    rule_columns = {rule.name: columns_for(rule, source, layout) for rule in rules}
-    with sql.registered(con, cells=cells):
-        _variants(con, layout, [c for columns in rule_columns.values() for c in columns])
-    names = read_names(con, "variants", layout, formal_names)
-    lists = _features(layout, source, names, rule_columns)
-    contact = next((column.cell for column in layout.having(Role.EMAIL)), "NULL::VARCHAR")
-    always = likeness.STRANGER_FEATURES
-    features = [name for name in FEATURES if lists.get(name) or name in always]
-    columns = ", ".join(f"{_joined(lists.get(name, []))} AS {name}" for name in features)
-    con.execute(
-        f"""CREATE OR REPLACE TEMP TABLE read AS
-        SELECT key, external_id, who, rows, coalesce({names.display}, {contact}) AS display_name,
-               {names.usual_name} AS usual_name, {names.is_company} AS is_company, {columns}
-        FROM {names.source}"""
-    )
-    repeated = "key IN (SELECT key FROM read GROUP BY key HAVING count(*) > 1)"
-    con.execute(f"CREATE OR REPLACE TEMP TABLE several AS FROM read WHERE {repeated}")
-    shared_ids = _part_strangers(con)
-    merged = ", ".join(f"{_union_of(name)} AS {name}" for name in features)
-    records = sql.arrow(
-        con,
-        f"""FROM read WHERE NOT {repeated} UNION ALL
-        SELECT key, min(external_id), min(who), list_sort(flatten(list(rows))), max(display_name),
-               bool_or(usual_name), bool_and(is_company), {merged} FROM several GROUP BY key""",
-    )
-    return Records(records, shared_ids)
-
-
-def _union_of(feature: str) -> str:
-    """The aggregate that keeps all of a group's values, in an order that row order cannot move."""
-    return f"list_sort(list_distinct(flatten(list({feature}) FILTER ({feature} IS NOT NULL))))"
-
-
-def columns_for(rule: Rule, source: Source, layout: Layout) -> list[Column]:
-    """The source's columns for a rule, by header, output name or role. Empty if it lacks any."""
-    if rule.sources and source.name not in rule.sources:
-        return []
-
-    def find(name: str) -> Column | None:
-        labels: list[Callable[[Column], str]] = [
-            lambda column: column.name,
-            lambda column: source.column(column.name).output or "",
-            lambda column: column.role,
-        ]
-        wanted = text.compact(name)
-        return next(
-            (c for f in labels for c in layout.columns if text.compact(f(c)) == wanted), None
-        )
-
-    found = [find(name) for name in rule.columns_in.get(source.name, rule.columns)]
-    return [column for column in found if column] if all(found) else []
-
-
-def comparable(column: Column) -> str:
-    """A cell without the differences of case, spacing and format that mean nothing."""
-    cell = column.cell
-    if column.hashed:
-        return govids.tail(cell)
-    if column.is_date:
-        return f"CASE WHEN ({text.real(cell)}) IS NOT NULL THEN {column.shown()} END"
-    readers: dict[Role, Callable[[str], str]] = {
-        Role.PHONE: phones.phone,
-        Role.POSTCODE: text.postcode,
-        Role.STREET: text.street,
-        Role.EMAIL: lambda cell: f"{emails.personal(cell)}[1]",
-        Role.MANAGER_EMAIL: lambda cell: f"lower({cell})",
-        Role.GENDER: lambda cell: f"coalesce({text.gender(cell)}, {text.key(cell)})",
-        Role.MIDDLE_NAME: lambda cell: text.letters(text.unaccented(cell)),
-        **dict.fromkeys((Role.FULL_NAME, Role.MANAGER_NAME), text.name_words),
-        **dict.fromkeys((Role.FIRST_NAME, Role.LAST_NAME, Role.PREFERRED_NAME), text.name_key),
-        **dict.fromkeys((Role.EMPLOYEE_ID, Role.MANAGER_ID), lambda c: ids.key(ids.as_written(c))),
+def build_records(rows: Rows, formal_names: Mapping[str, set[str]]) -> Records:
+    variant, first = _variants(rows)
+    cells = replace(rows.cells, rows=first) if len(first) < len(variant) else rows.cells
+    names = read_names(cells, rows.layout, formal_names)
+    parts = read_features(cells, rows.layout, rows.source, rows.rules, _worked(rows, variant))
+    parts |= names.parts | {"ids": _ids(rows, cells, first)}
+    # The first value stays first: it is the one whose rarity is counted.
+    features = {name: found[0].plus(*found[1:]) for name, found in parts.items() if found}
+    features["external_id"] = rows.external_id.taken(first)
+    key, shared_ids = _part_strangers(rows.key.taken(first), features)
+    merge = _Merge(key)
+    table = {
+        "key": key.taken(merge.first).firsts(),
+        "checksum": rows.checksums[rows.key.first[first[merge.first]]],
+        "external_id": merge(features["external_id"]).firsts(),
+        "who": rows.who.taken(first[merge.first]).firsts(),
+        # The last in order: a name as a person would write it, before one in capitals.
+        "display_name": merge(Feature.of(names.display), "descending").firsts(),
+        "usual_name": merge.any(names.usual_name),
+        "is_company": ~merge.any(~names.is_company),
     }
-    if column.role in readers:
-        return readers[column.role](cell)
-    if column.is_amount:
-        return f"coalesce(({column.number()})::VARCHAR, {text.exact_key(cell)})"
-    return text.exact_key(cell)
+    table |= {name: merge(features[name]).lists() for name in FEATURES if name in features}
+    return Records(pa.table(table), merge.record[variant], shared_ids)
 
 
-def _variants(con: sql.Connection, layout: Layout, also: Sequence[Column]) -> None:
-    """One row for each id and way of writing the person; a row with no id stands alone."""
-    external_id = (layout.ids() or ["NULL::VARCHAR"])[0]
-    unused = (Role.OTHER, Role.WORK_DATE)
-    used = [c.cell for c in layout.columns if c.role not in unused or c in also]
-    worked = next((column.date() for column in layout.having(Role.WORK_DATE)), "NULL::DATE")
-    carried = "".join(f", {cell}" for cell in used)
-    con.execute(
-        f"""CREATE OR REPLACE TEMP TABLE variants AS
-        WITH keyed AS MATERIALIZED (SELECT *, {external_id} AS external_id, {worked} AS day FROM cells)
-        SELECT 'id:' || {ids.key("external_id")} AS key, external_id, NULL::VARCHAR AS who,
-               list_sort(list(row)) AS rows, min(day) AS first_day, max(day) AS last_day {carried}
-        FROM keyed WHERE external_id IS NOT NULL GROUP BY external_id {carried}
-        UNION ALL
-        SELECT 'row:' || digest || ':' || row_number() OVER (PARTITION BY digest ORDER BY row),
-               NULL, {_digest(layout.having(*_WHO))}, [row], day, day {carried}
-        FROM (SELECT *, {_digest(layout.columns)} AS digest FROM keyed WHERE external_id IS NULL)"""
+def _variants(rows: Rows) -> tuple[Ints, Ints]:
+    """Each row's variant, and each variant's first row."""
+    if np.bincount(rows.key.first).max(initial=0) < 2:
+        return np.arange(rows.cells.size), np.arange(rows.cells.size)
+    in_rules = [column for columns in rows.rules.values() for column in columns]
+    told = [c.cell for c in rows.used if c.role != Role.WORK_DATE or c in in_rules]
+    return numbered(rows.key.first, *(rows.cells.written(cell).first for cell in told))
+
+
+def _worked(rows: Rows, variant: Ints) -> tuple[pa.Array, pa.Array]:
+    """Each variant's first and last work day."""
+    day = days(rows.cells, rows.layout, Role.WORK_DATE)
+    size, dated = int(variant.max(initial=-1)) + 1, variant[np.array(day.is_valid())]
+    undated = np.bincount(dated, minlength=size) == 0
+    known, limits = day.drop_null().to_numpy(), np.iinfo(np.int32)
+    first, last = np.full(size, limits.max, np.int32), np.full(size, limits.min, np.int32)
+    np.minimum.at(first, dated, known)
+    np.maximum.at(last, dated, known)
+    return pa.array(first, mask=undated), pa.array(last, mask=undated)
+
+
+def _ids(rows: Rows, cells: Cells, first: Ints) -> list[Feature]:
+    columns = [rows.layout.columns[index] for index in rows.layout.id_columns]
+    keys = [rows.id_key.taken(first)] + [
+        cells.read(ids.key(written), column.cell)
+        for column, written in zip(columns[1:], rows.layout.ids()[1:], strict=True)
+    ]
+    return [tagged(text.compact(c.name), key) for c, key in zip(columns, keys, strict=False)]
+
+
+def _part_strangers(key: Feature, features: dict[str, Feature]) -> tuple[Feature, list[str]]:
+    """Rows that repeat an id are one record, unless they name different people.
+
+    Those lose their ids, and are told apart by name. Returns the new keys, and such ids.
+    """
+    a, b = _rival_variants(key, features)
+    nothing = Feature.empty(key.size)
+    pairs = Pairs(a, b, lambda name: features.get(name, nothing), lambda _: a)
+    found = a[_TWO_PEOPLE(pairs)]
+    if not len(found):
+        return key, []
+    one_each = found[numbered(key.first[found])[1]]
+    shared_ids = sorted(features["external_id"].taken(one_each).firsts().to_pylist())
+    parted = np.isin(key.first, key.first[found])
+    for name in ("external_id", "ids"):
+        features[name] = features[name].only(~parted[features[name].owner])
+    given, surname, email, born = (
+        features.get(name, nothing).firsts() for name in ("givens", "surnames", "emails", "dobs")
     )
-
-
-def _digest(columns: Sequence[Column]) -> str:
-    """Of the cells alone: not their position, not an empty one, and not a hash whose key differs by workspace."""
-    ordered = sorted((column for column in columns if not column.hashed), key=lambda c: c.name)
-    cells = ", ".join(column.cell for column in ordered) or "''"
-    return f"left(md5(concat_ws('{TAG}', {cells})), 20)"
-
-
-def _part_strangers(con: sql.Connection) -> list[str]:
-    """Rows that repeat an id are one record, unless they name different people."""
-    shared = sql.rows(
-        con,
-        f"""WITH named AS (SELECT DISTINCT key, external_id, {", ".join(likeness.STRANGER_FEATURES)} FROM several)
-        SELECT key, min(a.external_id) FROM named a
-        JOIN (FROM named
-              QUALIFY row_number() OVER (PARTITION BY key ORDER BY givens, surnames, dobs) <= 3) b USING (key)
-        WHERE {likeness.strangers("a", "b")}
-           OR (a.external_id <> b.external_id AND a.surnames IS NULL AND a.emails <> b.emails)
-        GROUP BY key ORDER BY key""",
+    named = pc.binary_join_element_wise(
+        key.firsts(), given, pc.coalesce(surname, email), born, ":", null_handling="skip"
     )
-    if shared:
-        con.execute(
-            """UPDATE several SET external_id = NULL, ids = NULL,
-                      key = concat_ws(':', key, givens[1], coalesce(surnames, emails)[1], dobs[1])
-               WHERE key IN (SELECT unnest(?))""",
-            [[key for key, _ in shared]],
+    return Feature.of(pc.if_else(parted, named, key.firsts())), shared_ids
+
+
+def _rival_variants(key: Feature, features: Mapping[str, Feature]) -> tuple[Ints, Ints]:
+    """Pairs of variants with one key that name or describe the person differently."""
+    several = np.flatnonzero(np.bincount(key.first)[key.first] > 1)
+    names = [name for name in (*STRANGER_FEATURES, "external_id") if name in features]
+    facts = [key.first, *(features[name].first for name in names)]
+    ways = several[numbered(*(fact[several] for fact in facts))[1]]
+    ways = ways[np.bincount(key.first[ways])[key.first[ways]] > 1]
+    written = {name: features[name].taken(ways).firsts() for name in names}
+    table = pa.table({"key": key.first[ways]} | written)
+    ways = ways[pc.sort_indices(table, [(name, "ascending") for name in table.column_names])]
+    codes = key.first[ways]
+    start = np.searchsorted(codes, codes)
+    place, turn = spread((np.searchsorted(codes, codes, "right") - start).clip(max=_WITNESSES))
+    return ways[place], ways[start[place] + turn]
+
+
+class _Merge:
+    """From variants to records."""
+
+    def __init__(self, key: Feature) -> None:
+        codes = distinct(key.first.astype(np.int64))
+        words = key.words.take(codes)
+        order = pc.sort_indices(
+            pa.table({"size": pc.utf8_length(words), "key": words}),
+            [("size", "ascending"), ("key", "ascending")],
         )
-    return [external_id for _, external_id in shared]
+        place = np.zeros(len(key.words), np.int64)
+        place[codes[order]] = np.arange(len(codes))
+        self.record: Ints = place[key.first]
+        self.first = np.zeros(len(codes), np.int64)  # a variant of each record
+        self.first[self.record] = np.arange(key.size)
+        several = np.bincount(self.record, minlength=len(codes)) > 1
+        self._alone = np.where(several, -1, self.first)
+        self._several = np.flatnonzero(several[self.record])
 
+    def __call__(self, feature: Feature, order: str = "ascending") -> Feature:
+        """Several variants' values are sorted, so that row order cannot move them."""
+        alone, rest = feature.taken(self._alone), feature.taken(self._several)
+        if not len(rest.codes):
+            return alone
+        used = distinct(rest.codes.astype(np.int64))
+        by_text = used[pc.array_sort_indices(feature.words.take(used), order)].astype(np.int32)
+        rank = np.zeros(len(feature.words), np.int64)
+        rank[by_text] = np.arange(len(used))
+        held = distinct(self.record[self._several[rest.owner]] << 32 | rank[rest.codes])
+        owner = (held >> 32).astype(np.int32)
+        return alone.beside(replace(alone, owner=owner, codes=by_text[held & CODE]))
 
-def _features(
-    layout: Layout, source: Source, names: NameSql, rules: Mapping[str, Sequence[Column]]
-) -> dict[str, list[str]]:
-    """For each feature, the SQL of the lists that make it up."""
-    single = {
-        name: [read(column.cell) for column in layout.having(role)]
-        for name, (role, read) in _READERS.items()
-    }
-    single["dobs"] = _dates(layout, Role.DOB, (Role.DOB_YEAR, Role.DOB_MONTH, Role.DOB_DAY))
-    single["hire_dates"] = _dates(
-        layout, Role.HIRE_DATE, (Role.HIRE_YEAR, Role.HIRE_MONTH, Role.HIRE_DAY)
-    )
-    single["tenures"] = [f"({c.number()})::VARCHAR" for c in layout.having(Role.TENURE)[:1]]
-    single["managers"] += [f"lower({c.cell})" for c in layout.having(Role.MANAGER_EMAIL)]
-    single["streets"] = _streets(layout.having(Role.STREET))
-    single["stints"] = [_stint(layout, client) for client in single["clients"][:1]]
-    single["ids"] = [
-        _tagged(text.compact(layout.columns[index].name), ids.key(written))
-        for index, written in zip(layout.id_columns, layout.ids(), strict=True)
-    ]
-    single["evidence"] = [
-        _tagged((source.column(column.name).output or column.name).lower(), comparable(column))
-        for column in layout.having(Role.EVIDENCE)
-    ]
-    single["rule_keys"] = [
-        _tagged(name, " || ' + ' || ".join(map(comparable, columns)))
-        for name, columns in rules.items()
-        if columns
-    ]
-    lists = {name: [f"listed({value})" for value in values] for name, values in single.items()}
-    lists["emails"] = [f"filled({emails.personal(c.cell)})" for c in layout.having(Role.EMAIL)]
-    return lists | names.lists
-
-
-def _dates(layout: Layout, whole: Role, parts: tuple[Role, Role, Role]) -> list[str]:
-    found = [column.date() for column in layout.having(whole)]
-    split = [columns[0].cell for role in parts if (columns := layout.having(role))]
-    if len(split) == 3:
-        found.append(dates.from_parts(*split))
-    return [dates.evidence(date) for date in found]
-
-
-def _streets(columns: Sequence[Column]) -> list[str]:
-    """The first lines together, then each alone, as systems divide an address differently."""
-    lines = [text.street(column.cell) for column in columns[:3]]
-    if len(lines) < 2:
-        return lines
-    alone = [f"nullif(regexp_extract({line}, '.{{9,}}'), '')" for line in lines]
-    return [f"nullif(concat({lines[0]}, {lines[1]}), '')", *alone]
-
-
-def _stint(layout: Layout, client: str) -> str:
-    starts = [column.date() for column in layout.having(Role.ASSIGNMENT_START)]
-    ends = [column.date() for column in layout.having(Role.ASSIGNMENT_END)]
-    start = f"coalesce({', '.join([*starts[:1], 'first_day - 6'])})"
-    open_ended = "DATE '2099-12-31'"
-    end = f"coalesce({', '.join([*ends[:1], 'last_day', open_ended])})"
-    return f"{client} || '|' || {start} || '|' || {end}"
-
-
-def _tagged(name: str, value: str) -> str:
-    return f"{sql.literal(name.replace(TAG, '') + TAG)} || ({value})"
-
-
-def _joined(lists: Sequence[str]) -> str:
-    """The first value stays first: it is the one whose rarity is counted."""
-    if len(lists) < 2:
-        return lists[0] if lists else "NULL::VARCHAR[]"
-    return f"filled(first_of_each(list_concat({', '.join(lists)})))"
+    def any(self, flags: Flags) -> Flags:
+        found = np.zeros(len(self.first), bool)
+        found[self.record[flags]] = True
+        return found

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from idres import sql
 from idres.merging.plan import Input, Plan
 from idres.normalise import text
+from idres.normalise.columns import comparable
 from idres.normalise.layout import Column
-from idres.normalise.records import comparable
 from idres.recipe import Policy
 from idres.roles import Role
 from idres.store.files import StoredFile

@@ -94,11 +94,8 @@ def explain(con: sql.Connection, a: int, b: int) -> list[Signal]:
     used, last = plan.for_result(con).files, runs.last_good(con)
     if last is None:
         return []
-    job = results.as_job(
-        sql.arrow(con, "SELECT *, false AS fresh FROM records"), last.recipe, list(used)
-    )
-    with sql.connect() as scratch:
-        return engine.explain(scratch, replace(job, model=Model.from_json(last.model)), a, b)
+    job = results.as_job(results.stored_records(con), last.recipe, list(used))
+    return engine.explain(replace(job, model=Model.from_json(last.model)), a, b)
 
 
 def _load(con: sql.Connection, condition: str) -> list[Record]:

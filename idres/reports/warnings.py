@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from idres import sql
 from idres.intake import health
-from idres.normalise.records import columns_for
+from idres.normalise.columns import columns_for
 from idres.recipe import Method, Recipe, default_recipe
 from idres.store import files, questions
 from idres.store.files import StoredFile

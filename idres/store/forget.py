@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres import sql
+from idres.normalise.features import FEATURES
 from idres.normalise.govids import HIDDEN
-from idres.normalise.records import FEATURES
 
 _FEWEST_DIGITS = 5  # fewer identify nobody, and would match ordinary ids by chance
 _HIDDEN_SIGNALS = f"""list_transform(signals, lambda s: struct_update(s,
@@ -46,6 +46,7 @@ def values(con: sql.Connection, source: str, cells: pa.ChunkedArray) -> None:
         "UPDATE records SET key = 'forgotten:' || record_id WHERE source = ? AND key NOT LIKE 'id:%'",
         [source],
     )
+    con.execute("UPDATE records SET checksum = NULL WHERE source = ?", [source])
     # Stored reasons quote the values of whole people, so any of them may hold one.
     con.execute(f"UPDATE links SET signals = {_HIDDEN_SIGNALS}")
     con.execute(f"UPDATE questions SET signals = {_HIDDEN_SIGNALS}")

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres import sql
+from idres.arrays import distinct, flags
 from idres.matching.engine import Job, Outcome, SourceFacts
 from idres.recipe import Recipe
 from idres.store import people, questions, schema
 from idres.store.files import StoredFile
-from idres.store.lineage import Lineage
+from idres.store.lineage import Known, Lineage
 
 _REUSED = "the file gives this id to someone who does not look like its last holder"
 
@@ -24,8 +25,31 @@ class Found:
     recomputed: bool
 
 
-def known_records(con: sql.Connection, source: str) -> pa.Table:
-    return sql.arrow(con, "FROM records WHERE source = ?", source)
+def stored_records(con: sql.Connection) -> pa.Table:
+    return sql.arrow(con, "SELECT *, false AS fresh FROM records")
+
+
+def known_records(stored: pa.Table, source: str) -> Known:
+    return Known(stored, np.flatnonzero(flags(pc.equal(stored["source"], source))))
+
+
+def with_lineages(stored: pa.Table, lineages: Mapping[str, Lineage]) -> pa.Table:
+    """The records as they will be stored. Those that were built again come twice, the old one first."""
+    gone = np.zeros(stored.num_rows, bool)
+    for source, traced in lineages.items():
+        own = known_records(stored, source)
+        present = traced.rows["record_id"].to_numpy()
+        gone[own.places] = ~np.isin(own.column("record_id").to_numpy(), present, kind="table")
+    active = pa.array(flags(stored["active"]) & ~gone)
+    tables = [stored.drop_columns("active").append_column("active", active)] * bool(len(active))
+    tables += [_labelled(source, traced) for source, traced in lineages.items()]
+    return pa.concat_tables(tables, promote_options="default")
+
+
+def _labelled(source: str, lineage: Lineage) -> pa.Table:
+    size = lineage.records.num_rows
+    labelled = lineage.records.append_column("source", pa.repeat(source, size))
+    return labelled.append_column("active", pa.repeat(True, size))
 
 
 def known_rows(con: sql.Connection, file: StoredFile) -> pa.Table:
@@ -47,7 +71,12 @@ def as_job(records: pa.Table, recipe: Recipe, current: list[StoredFile]) -> Job:
     """Records that have left a source count as a source of their own, so that they can be found again."""
     numbers = records["record_id"].to_numpy()
     if not np.array_equal(numbers, np.arange(len(numbers))):
-        records = records.take(np.argsort(numbers))
+        latest = np.zeros(numbers.max() + 1, np.int64)
+        np.maximum.at(latest, numbers, np.arange(len(numbers)))
+        held = [
+            n for n in records.column_names if records[n].null_count < len(numbers) or n == "who"
+        ]
+        records = records.select(held).take(latest)
     ordered = sorted(current, key=lambda file: (file.source != recipe.anchor, file.source))
     index = pc.index_in(records["source"], pa.array([file.source for file in ordered]))
     known = index.is_valid().to_numpy()
@@ -114,14 +143,30 @@ def commit(con: sql.Connection, run_id: int, files: list[StoredFile], found: Fou
 
 
 def _save_records(con: sql.Connection, file: StoredFile, lineage: Lineage) -> None:
-    con.execute("DELETE FROM records WHERE source = ?", [file.source])
-    con.execute("DELETE FROM record_rows WHERE file_id = ?", [file.file_id])
-    with sql.registered(
-        con, traced=lineage.records.drop_columns("fresh"), traced_rows=lineage.rows
-    ):
-        con.execute("INSERT INTO records BY NAME FROM traced")
+    """Only the records that were built are written. The others have moved to the new file, or left."""
+    rows, of_row = (lineage.rows[name].to_numpy() for name in ("row", "record_id"))
+    first = np.full(of_row.max() + 1, rows.max())
+    np.minimum.at(first, of_row, rows)
+    built = _labelled(file.source, lineage).drop_columns("fresh")
+    built = built.append_column("source_row", pa.array(first[built["record_id"].to_numpy()]))
+    ids = distinct(of_row)
+    present = {"id": ids, "first_row": first[ids]}
+    with sql.registered(con, built=built, present=present, file_rows=lineage.rows):
+        if lineage.added < len(ids):
+            con.execute(
+                f"""DELETE FROM records WHERE record_id IN (SELECT record_id FROM built);
+                    UPDATE records SET file_id = {file.file_id}, source_row = first_row
+                    FROM present WHERE record_id = id"""
+            )
         con.execute(
-            f"INSERT INTO record_rows SELECT {file.file_id}, row, record_id FROM traced_rows"
+            """UPDATE records SET active = false
+               WHERE active AND source = ? AND record_id NOT IN (SELECT id FROM present)""",
+            [file.source],
+        )
+        con.execute(
+            f"""INSERT INTO records BY NAME SELECT *, {file.file_id} AS file_id FROM built;
+                DELETE FROM record_rows WHERE file_id = {file.file_id};
+                INSERT INTO record_rows SELECT {file.file_id}, row, record_id FROM file_rows"""
         )
 
 

@@ -23,7 +23,7 @@ CREATE TABLE files (file_id BIGINT, source VARCHAR, file_name VARCHAR, digest VA
     added_at TIMESTAMP, row_count BIGINT, layout VARCHAR, details VARCHAR);
 CREATE TABLE records (record_id BIGINT, source VARCHAR, key VARCHAR, external_id VARCHAR,
     who VARCHAR, active BOOLEAN, file_id BIGINT, source_row BIGINT, display_name VARCHAR,
-    is_company BOOLEAN, usual_name BOOLEAN,
+    is_company BOOLEAN, usual_name BOOLEAN, checksum UBIGINT,
     {", ".join(f"{name} VARCHAR[]" for name in _FEATURES.split())});
 CREATE TABLE record_rows (file_id BIGINT, row BIGINT, record_id BIGINT);
 
