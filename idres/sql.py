@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 
 # Past this, DuckDB spills to disk and slows down. A run holds two databases at once.
 MEMORY_LIMIT = "2GB"
+_BATCH = 122_880  # DuckDB's row group
 
 
 def connect(path: Path | None = None, spill: Path | None = None) -> Connection:
@@ -102,7 +103,9 @@ def text_lists(values: Sequence[Sequence[str]]) -> pa.Array:
 def registered(con: Connection, **tables: pa.Table | dict[str, Any]) -> Iterator[None]:
     """Make Arrow tables, or dicts of columns, visible to SQL for a while."""
     for name, table in tables.items():
-        con.register(name, pa.table(table) if isinstance(table, dict) else table)
+        whole = pa.table(table) if isinstance(table, dict) else table
+        # One thread reads each batch.
+        con.register(name, pa.Table.from_batches(whole.to_batches(_BATCH), whole.schema))
     yield
     # Not in a `finally`: an aborted transaction refuses this, and its cursor is discarded anyway.
     for name in tables:

@@ -58,23 +58,31 @@ def tables(con: sql.Connection, selection: Selection) -> list[Output]:
 def writers(
     con: sql.Connection, selection: Selection, totals: summary.Summary, *, excel: bool
 ) -> dict[str, Writer]:
-    """Each output file's name, and the function that writes it."""
+    """Each output file's name, and the function that writes it.
+
+    Several may run at once, so each that queries has a cursor of its own.
+    """
 
     def csv_of(query: str) -> Writer:
         def write(out: IO[bytes]) -> None:
-            with con.cursor() as own:  # so that several can be written at once
+            with con.cursor() as own:
                 write_csv(own.sql(query).to_arrow_reader(200_000), out)
 
         return write
 
+    def workbook(out: IO[bytes]) -> None:
+        with con.cursor() as own:
+            _workbook(own, totals, outputs, out)
+
     outputs = tables(con, selection)
+    recipe = files.recipe(con).to_toml()
     found = {f"{output.stem}.csv": csv_of(output.query) for output in outputs}
-    found["recipe.toml"] = lambda out: out.write(files.recipe(con).to_toml().encode())
+    found["recipe.toml"] = lambda out: out.write(recipe.encode())
     found["summary.json"] = lambda out: out.write(
         json.dumps(totals.to_json(), indent=2, ensure_ascii=False).encode()
     )
     if excel:
-        found[WORKBOOK] = lambda out: _workbook(con, totals, outputs, out)
+        found[WORKBOOK] = workbook
     return found
 
 

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import pyarrow as pa
+
 from idres import sql
 from idres.errors import IdresError
 from idres.intake.guess import guess_roles, share
@@ -57,7 +59,7 @@ def _describe(
             role = _role(source.column(name).role, guess, earlier.named(name))
             columns.append(_column(name, index, role, samples[index], name in hashed, guess))
         columns = _with_number_styles(columns, samples, table.reading.separator == ";")
-        columns = _with_date_orders(con, columns, source)
+        columns = _with_date_orders(con, table.data, columns, source)
         layout = _with_repeats(con, Layout(tuple(columns)), samples)
     return Described(
         protect(table, [c for c in layout.columns if c.name not in hashed], key), layout
@@ -166,9 +168,14 @@ def _with_number_styles(
     ]
 
 
-def _with_date_orders(con: sql.Connection, columns: list[Column], source: Source) -> list[Column]:
+def _with_date_orders(
+    con: sql.Connection, data: pa.Table, columns: list[Column], source: Source
+) -> list[Column]:
     """The column's own values decide, then the analyst, then the file's other date columns."""
-    counts = {column.name: _order_counts(con, column) for column in columns if column.is_date}
+    written = {column.name: f"distinct_{column.cell}" for column in columns if column.is_date}
+    for column in (column for column in columns if column.is_date):
+        con.register(written[column.name], pa.table({column.cell: data[column.cell].unique()}))
+    counts = {c.name: _order_counts(con, c, written[c.name]) for c in columns if c.is_date}
     told = {name: days > months for name, (days, months, *_) in counts.items() if days or months}
     usual = set(told.values())
 
@@ -187,15 +194,13 @@ def _with_date_orders(con: sql.Connection, columns: list[Column], source: Source
 
     def with_shapes(column: Column) -> Column:
         usual = dates.usual(column.cell, column.day_first)
-        return replace(
-            column,
-            usual_dates=sql.scalar(con, f"SELECT count({usual}) = count({column.cell}) FROM cells"),
-        )
+        query = f"SELECT count({usual}) = count({column.cell}) FROM {written[column.name]}"
+        return replace(column, usual_dates=sql.scalar(con, query))
 
     return [with_shapes(settled(column)) if column.is_date else column for column in columns]
 
 
-def _order_counts(con: sql.Connection, column: Column) -> tuple[int, ...]:
+def _order_counts(con: sql.Connection, column: Column, table: str) -> tuple[int, ...]:
     return sql.rows(
         con,
         f"""SELECT count(*) FILTER (a > 12 AND b <= 12), count(*) FILTER (b > 12 AND a <= 12),
@@ -203,7 +208,7 @@ def _order_counts(con: sql.Connection, column: Column) -> tuple[int, ...]:
             FROM (SELECT try_cast(p.a AS INTEGER) AS a, try_cast(p.b AS INTEGER) AS b, p.mark
                   FROM (SELECT regexp_extract(regexp_replace(cell, '^(\\d\\d)(\\d\\d)((19|20)\\d\\d)$',
                                               '\\1/\\2/\\3'), '{dates.NUMERIC}', ['a', 'mark', 'b']) AS p
-                        FROM (SELECT DISTINCT {column.cell} AS cell FROM cells)))""",
+                        FROM (SELECT {column.cell} AS cell FROM {table})))""",
     )[0]
 
 

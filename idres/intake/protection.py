@@ -23,13 +23,19 @@ def protect(table: Table, columns: Sequence[Column], key: bytes) -> Table:
             cells = _hashed(cells, key)
         elif column.guess == Role.GOV_ID or column.usual_dates:
             continue  # the analyst has said that these are something else
-        elif strays := pc.sum(pc.match_substring_regex(cells, _STRAY)).as_py():
+        elif strays := _count_strays(cells):
             cells = pc.replace_substring_regex(cells, _STRAY, rf"\1{govids.HIDDEN}\2")
             warnings.append(
                 f"{column.name}: {strays:,} value(s) look like a government id, and were hidden."
             )
         data = data.set_column(column.index + 1, column.cell, cells)
     return replace(table, data=data, warnings=tuple(warnings))
+
+
+def _count_strays(cells: pa.ChunkedArray) -> int:
+    long_enough = cells.filter(pc.greater(pc.binary_length(cells), 10))
+    dashed = long_enough.filter(pc.match_substring(long_enough, "-"))
+    return int(pc.sum(pc.match_substring_regex(dashed, _STRAY), min_count=0).as_py())
 
 
 def _hashed(cells: pa.ChunkedArray, key: bytes) -> pa.Array:

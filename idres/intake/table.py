@@ -1,7 +1,7 @@
 """Rows of text to a table: find the header, and set aside what is not data."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -17,7 +17,7 @@ from idres.normalise import govids
 from idres.recipe import Reading
 
 _HEADER_WITHIN = 50
-_CHUNK = 10_000
+_CHUNK = 20_000
 _AS_READ = Reading()
 
 
@@ -98,16 +98,22 @@ def _lay_out(file_name: str, rows: Iterator[list[str]], reading: Reading) -> Tab
 def _columns(rows: Iterator[list[str]], width: int) -> list[pa.ChunkedArray]:
     chunks: list[tuple[int, list[pa.Array]]] = []
     height = 0
-    while chunk := list(islice(rows, _CHUNK)):
-        height += len(chunk)
-        width = max(width, max(map(len, chunk)))
+    while True:
+        # One flat list, so that the rows are freed before the garbage collector looks at them.
+        flat: list[str] = []
+        ends = [0]
+        for row in islice(rows, _CHUNK):
+            flat += row
+            ends.append(len(flat))
+        if len(ends) == 1:
+            break
+        offsets = np.array(ends)
+        height, width = height + len(ends) - 1, max(width, int(np.diff(offsets).max()))
         grid.check_shape(height, width)
-        lists = pa.array(chunk, pa.list_(pa.string()))
-        cells, offsets = _tidy(lists.values), lists.offsets.to_numpy()
+        cells = pa.array(flat, pa.string())
         places = (offsets[:-1] + position for position in range(width))
-        chunks.append(
-            (len(chunk), [cells.take(pa.array(at, mask=at >= offsets[1:])) for at in places])
-        )
+        found = [_tidy(cells.take(pa.array(at, mask=at >= offsets[1:]))) for at in places]
+        chunks.append((len(ends) - 1, found))
     return [
         pa.chunked_array(
             [
@@ -121,14 +127,28 @@ def _columns(rows: Iterator[list[str]], width: int) -> list[pa.ChunkedArray]:
 
 
 def _tidy(cells: pa.Array) -> pa.Array:
-    if not pc.all(pc.string_is_ascii(cells)).as_py():
-        cells = pc.replace_substring_regex(cells, "[\u200b\u200e\u200f\ufeff]", "")
-        cells = pc.replace_substring(cells, "\xa0", " ")
-    cells = pc.utf8_trim_whitespace(cells)
+    cells = _changed(cells, pc.invert(pc.string_is_ascii(cells)), _without_invisibles)
+    cells = pc.ascii_trim(cells, " \t\n\r\v\f\x1c\x1d\x1e\x1f")
     # ="00417" and '00417 are how exports stop Excel from dropping zeros.
-    if pc.any(pc.or_(pc.starts_with(cells, '="'), pc.starts_with(cells, "'"))).as_py():
-        cells = pc.replace_substring_regex(cells, r"""^="([^"]*)"$|^'([\d+][\d ()-]*)$""", r"\1\2")
-    return pc.if_else(pc.equal(cells, ""), pa.scalar(None, pa.string()), cells)
+    starts = pc.binary_slice(cells.view(pa.binary()), 0, 1)
+    cells = _changed(cells, pc.is_in(starts, pa.array([b"=", b"'"])), _unguarded)
+    empty = pc.equal(pc.binary_length(cells), 0)
+    return pc.if_else(empty, pa.scalar(None, pa.string()), cells) if empty.true_count else cells
+
+
+def _changed(cells: pa.Array, chosen: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    if not chosen.true_count:
+        return cells
+    return pc.replace_with_mask(cells, chosen, change(cells.filter(chosen)))
+
+
+def _without_invisibles(cells: pa.Array) -> pa.Array:
+    cells = pc.replace_substring_regex(cells, "[\u200b\u200e\u200f\ufeff]", "")
+    return pc.utf8_trim_whitespace(pc.replace_substring(cells, "\xa0", " "))
+
+
+def _unguarded(cells: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(cells, r"""^="([^"]*)"$|^'([\d+][\d ()-]*)$""", r"\1\2")
 
 
 def _overflow_warning(overflow: np.ndarray, height: int) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pyarrow.compute as pc
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 from idres.arrays import CODE, distinct, each_with_each
 from idres.matching.keys import blocks, combined, mixed, pairs_within
 from idres.matching.population import Population
+from idres.parallel import each
 from idres.sql import Ints
 
 # Below this many profiles, a name that nearly agrees is rare enough to be worth a look by itself.
@@ -67,22 +67,23 @@ def candidate_pairs(people: Population, open_sources: int) -> tuple[Ints, Ints]:
     small = np.count_nonzero(people.masks) < _SMALL
     masks, fresh = people.masks, people.fresh_groups()
 
-    @cache
-    def part(name: str) -> Ints:
-        return _part(people, name, members)
-
     also = [s.feature for s in people.known.signals if s.name.startswith("evidence")]
-    codes = [np.zeros(0, np.int64)]
-    for key in (*KEYS, *(SMALL_KEYS if small else ()), *(Key((name,), 8) for name in also)):
-        if not all(len(part(name)) for name in key.parts):
-            continue
-        ids, keys = combined([part(name) for name in key.parts])
-        closed = 0 if key.personal else ~open_sources
-        refined = part("setting") if key.refine else part("setting")[:0]
-        for a, b in _pairs(ids, keys, key.cap, refined, only_refined=key.loose and not small):
-            wanted = (masks[a] & masks[b] & closed) == 0
-            codes.append(a[wanted] * people.size + b[wanted])
-    a, b = np.divmod(distinct(*codes), people.size)
+    wanted = (*KEYS, *(SMALL_KEYS if small else ()), *(Key((name,), 8) for name in also))
+    names = list({name for key in wanted for name in key.parts} | {"setting"})
+    parts = dict(zip(names, each(lambda name: _part(people, name, members), names), strict=True))
+
+    def found_by(key: Key) -> Ints:
+        codes = [np.zeros(0, np.int64)]
+        if all(len(parts[name]) for name in key.parts):
+            ids, keys = combined([parts[name] for name in key.parts])
+            closed = 0 if key.personal else ~open_sources
+            refined = parts["setting"] if key.refine else codes[0]
+            for a, b in _pairs(ids, keys, key.cap, refined, only_refined=key.loose and not small):
+                apart = (masks[a] & masks[b] & closed) == 0
+                codes.append(a[apart] * people.size + b[apart])
+        return np.concatenate(codes)
+
+    a, b = np.divmod(distinct(*each(found_by, wanted)), people.size)
     # A rerun needs the pairs with something new, and their rivals: a tie must stay a tie.
     touched = fresh.copy()
     touched[a[fresh[b]]] = touched[b[fresh[a]]] = True

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from idres.arrays import CODE
 from idres.graph import Groups
 from idres.sql import Floats, Ints
 
@@ -23,16 +24,22 @@ class Contest:
     crowd: Floats  # for each pair, the odds of candidates too weak to be examined
 
 
+def by_strength(a: Ints, b: Ints, odds: Floats, among: Ints) -> tuple[Ints, Ints]:
+    """Each profile with each of its pairs, the strongest first, and ties in the pairs' order."""
+    ranked = among[np.argsort(-odds[among], kind="stable")]
+    rank = np.arange(len(ranked))
+    packed = np.sort(np.concatenate([a[ranked] << 32 | rank, b[ranked] << 32 | rank]))
+    return packed >> 32, ranked[packed & CODE]
+
+
 def contest(a: Ints, b: Ints, odds: Floats, wanted: NDArray[np.bool_]) -> Contest:
     """The rivals of each `wanted` pair. Pairs come sorted, with a < b."""
     size = int(b.max(initial=0)) + 1
     live = np.flatnonzero((odds > _NEGLIGIBLE) | wanted)
-    pair = np.tile(live, 2)
-    own, other = np.concatenate([a[live], b[live]]), np.concatenate([b[live], a[live]])
-    order = np.lexsort((other, -odds[pair], own))
-    pair, own, other = pair[order], own[order], other[order]
-    first = np.searchsorted(own, own)
-    count = np.bincount(own, minlength=1)[own]
+    own, pair = by_strength(a, b, odds, live)
+    other = a[pair] + b[pair] - own
+    counts = np.bincount(own, minlength=1)
+    first, count = (np.cumsum(counts) - counts)[own], counts[own]
     weak = odds[pair] * (np.arange(len(own)) - first >= _RIVALS)
     crowd = np.bincount(pair, (np.bincount(own, weak, size)[own] - weak).clip(min=0), len(odds))
     at = np.flatnonzero(wanted[pair] & (count > 1))

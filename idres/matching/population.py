@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from idres.arrays import distinct, spread
+from idres.arrays import CODE, distinct, spread
 from idres.graph import components
 from idres.matching.levels import Signal
 from idres.matching.prepare import FROM_ADDRESS, Prepared
@@ -117,8 +117,11 @@ class Population:
 
     def closest_records(self, a: Ints, b: Ints) -> tuple[Ints, Ints]:
         """For each pair of groups, the two records that have the most values in common."""
-        order = np.argsort(self.group, kind="stable")
-        sizes = np.bincount(self.group, minlength=self.size)
+        concerned = np.zeros(self.size, bool)
+        concerned[a] = concerned[b] = True
+        members = np.flatnonzero(concerned[self.group])
+        order = np.sort(self.group[members] << 32 | members) & CODE
+        sizes = np.bincount(self.group[members], minlength=self.size)
         starts = np.cumsum(sizes) - sizes
         across = sizes[b].clip(max=_CLOSEST)
         counts = sizes[a].clip(max=_CLOSEST) * across

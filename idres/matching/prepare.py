@@ -13,7 +13,7 @@ from idres.matching import addresses, series
 from idres.matching.levels import Signal
 from idres.matching.signals import SIGNALS, evidence
 from idres.normalise.features import FEATURES, TAG, Feature
-from idres.parallel import each
+from idres.parallel import each, in_background
 from idres.sql import Ints
 
 UNRELATED_NAMES = 3  # this many unrelated people share a value only if it is nobody's own
@@ -43,10 +43,11 @@ def prepare(records: pa.Table, formal: dict[str, set[str]], departed: dict[int, 
     # Names share one numbering, because a first name is compared with surnames too.
     features |= zip(_NAMES, Feature.together([features[name] for name in _NAMES]), strict=True)
     _drop_filler(features)
+    ids = features.pop("ids", Feature.empty(size))
+    in_series = in_background(series.find, ids, source, dict(features), departed)
     if "emails" in features:
         addresses.infer(features, source, formal)
-    if "ids" in features:
-        features |= series.find(features.pop("ids"), source, features, departed)
+    features |= in_series.result()
     if "tenures" in features and "hire_dates" in features:
         _add_starts(features)
     labels = _split_tagged(features, "evidence")

@@ -83,10 +83,7 @@ class ScoredPass:
     def nearest(self, judged: Judged) -> pa.Table:
         """Each profile's best few candidates among those too weak to ask about."""
         weak = (judged.before < self._settings.ask) & (judged.odds > 0)
-        own = np.concatenate([judged.a[weak], judged.b[weak]])
-        pair = np.tile(np.flatnonzero(weak), 2)
-        order = np.lexsort((pair, -judged.odds[pair], own))
-        own, pair = own[order], pair[order]
+        own, pair = linking.by_strength(judged.a, judged.b, judged.odds, np.flatnonzero(weak))
         best = distinct(pair[np.arange(len(own)) - np.searchsorted(own, own) < _NEAREST])
         return pa.table(
             {"a": judged.a[best], "b": judged.b[best], "confidence": judged.before[best]}

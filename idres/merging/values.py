@@ -72,8 +72,7 @@ def in_result(plan: Plan, among: str = "") -> str:
     conditions = ["active", *([f"person IN ({among})"] if among else [])]
     sources = [sql.literal(file.source) for file in plan.files]
     facts = "".join(
-        f""", nullif(array_to_string(list_sort(list(external_id) FILTER (
-                  source = {source} AND external_id IS NOT NULL)), '; '), '') AS id{number},
+        f""", {_sorted(f"CASE WHEN source = {source} THEN external_id END")} AS id{number},
               bool_or(source = {source}) AS in{number}"""
         for number, source in enumerate(sources)
     )
@@ -83,6 +82,13 @@ def in_result(plan: Plan, among: str = "") -> str:
     held = f"HAVING in0 OR person IN ({KEPT})" if plan.hold_unmatched else ""
     return f"""SELECT person, arg_min(display_name, (CASE source {ranks} END::BIGINT << 40) + record_id) AS name {facts}
                FROM members WHERE {" AND ".join(conditions)} GROUP BY person {held}"""
+
+
+def _sorted(text: str) -> str:
+    """The aggregate that lists values in order. Most groups have one, and lists are slow to build."""
+    joined = f"string_agg({text}, chr(0))"
+    return f"""CASE WHEN contains({joined}, chr(0))
+               THEN array_to_string(list_sort(string_split({joined}, chr(0))), '; ') ELSE {joined} END"""
 
 
 KEPT = (

@@ -48,11 +48,13 @@ def _tail(last_four: str, key: bytes) -> str:
     return _digest(f"tail {last_four}", key)
 
 
+@lru_cache(maxsize=8)
+def _keyed(key: bytes) -> hashlib.blake2b:
+    return hashlib.blake2b(key=key, digest_size=12)
+
+
 def _digest(text: str, key: bytes) -> str:
+    hasher = _keyed(key).copy()
+    hasher.update(text.encode())
     # Letters only, so that a hash can never happen to spell an id.
-    return (
-        hashlib.blake2b(text.encode(), key=key, digest_size=12)
-        .digest()
-        .translate(_LETTERS)
-        .decode()
-    )
+    return hasher.digest().translate(_LETTERS).decode()

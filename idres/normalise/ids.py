@@ -27,5 +27,6 @@ def key(written: str) -> str:
     return let(
         "i",
         written,
-        f"CASE WHEN regexp_full_match(i, '0*[1-9][0-9]*') THEN ltrim(i, '0') ELSE {other} END",
+        f"""CASE WHEN regexp_full_match(i, '0*[1-9][0-9]*') THEN ltrim(i, '0')
+            WHEN regexp_full_match(i, '[A-Z]+-?[1-9][0-9]*') THEN replace(i, '-', '') ELSE {other} END""",
     )

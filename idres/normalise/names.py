@@ -24,11 +24,15 @@ SPECIAL_WORDS = sorted(
     {*_TITLES, *_DEGREES, *_COMPANY, *_ENDINGS, *_GENERATIONS, *_PARTICLES}
     | {word for filler in PLACEHOLDERS for word in filler.split()}
 )
+_SPECIAL = frozenset(SPECIAL_WORDS)
 
 _ASIDE = re.compile(r"\(([^)]*)\)?|\[([^\]]*)\]?|[\"“]([^\"”]*)[\"”]|(?<!\S)'([^']+)'(?!\S)")
 _TRAILING_NOTE = re.compile(r"\s+[-–|]\s+.*|\s*<.*|\s\*+\w.*")
 _BORN = re.compile(r"(?:n[ée]e|geb\.?|formerly)\s+(.+)", re.IGNORECASE)
+_WITH_INITIAL = re.compile(r"([a-z]{2,}) ([a-z])\.?")
 _UNSPACED = re.compile(r"[\u3400-\u9fff\uac00-\ud7af]{2,4}")
+_OTHER_SCRIPTS = re.compile("[^\x00-\u052f\u1e00-\u206f]")
+_NOT_PLAIN = re.compile(r"[^a-z0-9]")
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
 
@@ -71,7 +75,7 @@ def split_full_name(text: str) -> FullName:
 
 
 def is_company(text: str) -> bool:
-    if " " not in text:
+    if " " not in text or _plain_with_initial(text):
         return False
     found = [_plain(word) for word in re.split(r"[\s,]+", _without_asides(text)[0]) if word]
     return len(found) > 1 and (
@@ -82,6 +86,8 @@ def is_company(text: str) -> bool:
 def read_given(text: str) -> Given:
     if _is_one_plain_word(text):
         return Given([text.lower()], [], [text[0].lower()], [])
+    if plain := _plain_with_initial(text):
+        return Given([plain[0]], [plain[1]], [plain[0][0]], [])
     text, asides = _without_asides(text)
     tokens, suffixes = _name_words(text)
     while tokens and _plain(tokens[0]) in _TITLES and (len(tokens) > 1 or tokens[0][-1] == "."):
@@ -127,17 +133,20 @@ def spellings(word: str) -> list[str]:
     """A word's match keys: 'Müller' gives 'muller' and 'mueller'."""
     if word.isascii():
         return [key] if (key := _plain(word).strip("0123456789")) else []
+    return list(_spellings_beyond_ascii(word))
+
+
+@lru_cache(maxsize=100_000)
+def _spellings_beyond_ascii(word: str) -> tuple[str, ...]:
     word = unicodedata.normalize("NFKC", word).lower()
     if not _romanises_faithfully(word):
-        return ["".join(char for char in word if unicodedata.category(char)[0] in "LM")]
-    return _unique([_plain(word), _plain(word.translate(_SPELLED_OUT))])
+        return ("".join(char for char in word if unicodedata.category(char)[0] in "LM"),)
+    return tuple(_unique([_plain(word), _plain(word.translate(_SPELLED_OUT))]))
 
 
 def _romanises_faithfully(word: str) -> bool:
     """True of Latin, Greek and Cyrillic. 王伟 and 王薇 would both become 'wangwei'."""
-    return all(
-        char < "\u0530" or "\u1e00" <= char < "\u2070" or not char.isalpha() for char in word
-    )
+    return not any(map(str.isalpha, _OTHER_SCRIPTS.findall(word)))
 
 
 def _romanised(word: str) -> list[str]:
@@ -146,7 +155,7 @@ def _romanised(word: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _plain(word: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", anyascii(word).lower())
+    return _NOT_PLAIN.sub("", anyascii(word).lower())
 
 
 def _split_words(tokens: list[str]) -> tuple[list[str], list[str]]:
@@ -189,6 +198,11 @@ def _without_asides(text: str) -> tuple[str, list[str]]:
 
 def _is_one_plain_word(text: str) -> bool:
     return len(text) > 1 and text.isascii() and text.isalpha() and text.lower() not in PLACEHOLDERS
+
+
+def _plain_with_initial(text: str) -> tuple[str, str] | None:
+    found = _WITH_INITIAL.fullmatch(text.lower())
+    return (found[1], found[2]) if found and _SPECIAL.isdisjoint(found.groups()) else None
 
 
 def _is_nickname(aside: str) -> bool:
