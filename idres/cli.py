@@ -1,6 +1,7 @@
 """The commands."""
 
 import argparse
+import gc
 import json
 import sys
 from collections.abc import Callable, Sequence
@@ -13,6 +14,12 @@ from idres.launch import launch
 from idres.progress import Progress
 from idres.sample import write_sample
 from idres.workspace import Workspace
+
+
+def script() -> int:
+    """The `idres` command."""
+    gc.freeze()  # the libraries just loaded need not be searched for garbage, now or at the exit
+    return main()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

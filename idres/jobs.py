@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -96,9 +97,11 @@ def _over(recipe: Recipe, stored: Recipe, given: set[str]) -> Recipe:
 
 
 def export(con: sql.Connection, folder: Path, inputs: Sequence[Path], *, excel: bool) -> Summary:
-    found = summarise(con)
-    delivery.to_folder(results.writers(con, Selection(), found, excel=excel), folder, inputs)
-    return found
+    with con.cursor() as own, ThreadPoolExecutor(1) as pool:
+        totals = pool.submit(summarise, own).result
+        writers = results.writers(con, Selection(), totals, excel=excel, at_once=True)
+        delivery.to_folder(writers, folder, inputs)
+    return totals()
 
 
 def compare_files(

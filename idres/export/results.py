@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -56,30 +57,38 @@ def tables(con: sql.Connection, selection: Selection) -> list[Output]:
 
 
 def writers(
-    con: sql.Connection, selection: Selection, totals: summary.Summary, *, excel: bool
+    con: sql.Connection,
+    selection: Selection,
+    totals: Callable[[], summary.Summary],
+    *,
+    excel: bool,
+    at_once: bool = False,
 ) -> dict[str, Writer]:
     """Each output file's name, and the function that writes it.
 
-    Several may run at once, so each that queries has a cursor of its own.
+    To run `at_once`, each takes a cursor of its own, so nothing may write to the workspace meanwhile.
     """
+
+    def cursor() -> AbstractContextManager[sql.Connection]:
+        return con.cursor() if at_once else nullcontext(con)
 
     def csv_of(query: str) -> Writer:
         def write(out: IO[bytes]) -> None:
-            with con.cursor() as own:
+            with cursor() as own:
                 write_csv(own.sql(query).to_arrow_reader(200_000), out)
 
         return write
 
     def workbook(out: IO[bytes]) -> None:
-        with con.cursor() as own:
-            _workbook(own, totals, outputs, out)
+        with cursor() as own:
+            _workbook(own, totals(), outputs, out)
 
     outputs = tables(con, selection)
     recipe = files.recipe(con).to_toml()
     found = {f"{output.stem}.csv": csv_of(output.query) for output in outputs}
     found["recipe.toml"] = lambda out: out.write(recipe.encode())
     found["summary.json"] = lambda out: out.write(
-        json.dumps(totals.to_json(), indent=2, ensure_ascii=False).encode()
+        json.dumps(totals().to_json(), indent=2, ensure_ascii=False).encode()
     )
     if excel:
         found[WORKBOOK] = workbook

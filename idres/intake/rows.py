@@ -8,12 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from idres.arrays import Flags, flags
 from idres.errors import IdresError
 from idres.intake.headers import names_people, role_of
 from idres.normalise import dates, emails, govids
 from idres.roles import Role
-
-Flags = NDArray[np.bool_]
 
 _TOTAL = (
     r"(?i)^[\W_]*((grand |report |sub-? ?)?totals?|summe|gesamt(summe|ergebnis)?|zwischensumme"
@@ -74,9 +73,7 @@ def not_data(
     filled = count_filled(columns, height)
     first = pc.coalesce(*columns)
     named = [
-        _flags(pc.equal(column, name))
-        for column, name in zip(columns, header, strict=False)
-        if name
+        flags(pc.equal(column, name)) for column, name in zip(columns, header, strict=False) if name
     ]
     return {
         "blank": filled == 0,
@@ -97,7 +94,7 @@ def _units(columns: Sequence[pa.ChunkedArray], height: int) -> Flags:
 def _totals(
     columns: Sequence[pa.ChunkedArray], first: pa.ChunkedArray, filled: NDArray[np.int32]
 ) -> Flags:
-    total = _flags(pc.match_substring_regex(first, _TOTAL))
+    total = flags(pc.match_substring_regex(first, _TOTAL))
     for row in np.flatnonzero(total):
         cells = [cell for column in columns if (cell := column[row].as_py())][1:]
         # A row of data can start with such a word too, but then it holds more than amounts.
@@ -126,14 +123,10 @@ def _footer(first: pa.ChunkedArray, filled: NDArray[np.int32], width: int) -> Fl
     if width > 1 and (filled > 1).any():
         end = np.flatnonzero(filled > 1)[-1] + 1
         set_off = np.cumsum(filled[end:] == 0) > 0
-        sentence = _flags(pc.match_substring_regex(first[end:], _SENTENCE))
-        footer[end:] = _flags(pc.match_substring_regex(first[end:], _REMARK)) | (set_off & sentence)
+        sentence = flags(pc.match_substring_regex(first[end:], _SENTENCE))
+        footer[end:] = flags(pc.match_substring_regex(first[end:], _REMARK)) | (set_off & sentence)
     return footer
 
 
 def _data_cells(row: Sequence[str]) -> int:
     return sum(bool(_DATA.fullmatch(cell)) for cell in row)
-
-
-def _flags(found: pa.ChunkedArray) -> Flags:
-    return np.array(found.fill_null(False), bool)

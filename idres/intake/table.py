@@ -17,7 +17,8 @@ from idres.normalise import govids
 from idres.recipe import Reading
 
 _HEADER_WITHIN = 50
-_CHUNK = 20_000
+_CHUNK_CELLS = 500_000
+_NARROW = 10  # a chunk allows for this many columns at least
 _AS_READ = Reading()
 
 
@@ -102,18 +103,19 @@ def _columns(rows: Iterator[list[str]], width: int) -> list[pa.ChunkedArray]:
         # One flat list, so that the rows are freed before the garbage collector looks at them.
         flat: list[str] = []
         ends = [0]
-        for row in islice(rows, _CHUNK):
+        for row in islice(rows, _CHUNK_CELLS // max(width, _NARROW)):
             flat += row
             ends.append(len(flat))
-        if len(ends) == 1:
+        if not (size := len(ends) - 1):
             break
-        offsets = np.array(ends)
-        height, width = height + len(ends) - 1, max(width, int(np.diff(offsets).max()))
+        offsets = np.array(ends, np.int32)
+        height, width = height + size, max(width, int(np.diff(offsets).max()))
         grid.check_shape(height, width)
-        cells = pa.array(flat, pa.string())
-        places = (offsets[:-1] + position for position in range(width))
-        found = [_tidy(cells.take(pa.array(at, mask=at >= offsets[1:]))) for at in places]
-        chunks.append((len(ends) - 1, found))
+        # Column after column, in few calls: each one waits for the thread that parses another file.
+        at = offsets[:-1] + np.arange(width, dtype=np.int32)[:, None]
+        places = pa.array(at.ravel(), mask=(at >= offsets[1:]).ravel())
+        cells = _tidy(pa.array(flat, pa.string()).take(places))
+        chunks.append((size, [cells.slice(column * size, size) for column in range(width)]))
     return [
         pa.chunked_array(
             [

@@ -1,11 +1,12 @@
 """A pair's signals as they are stored and shown: the finding in words, its weight, and both values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from idres.arrays import Flags
 from idres.matching.levels import Levels, Signal
 from idres.normalise.features import TAG
 from idres.normalise.govids import HIDDEN
@@ -28,23 +29,35 @@ def explain(
     signals: Sequence[Signal], pairs: Pairs, levels: Levels, weights: Mapping[str, Floats]
 ) -> pa.Array:
     """For each pair, a list of the signals that have something to say."""
-    found, owners = [], []
-    for signal in signals:
-        rows = np.flatnonzero(levels[signal.name] >= 0)
-        place = len(signal.levels) - 1 - levels[signal.name][rows].astype(np.int64)
-        fields = [
-            pa.repeat(signal.label, len(rows)),
-            pa.array([level.verdict for level in signal.levels]).take(place),
-            _words(signal, pairs.at(rows), place),
-            pa.array(weights[signal.name][rows], pa.float32()),
-            *(_shown(signal, pairs, side[rows]) for side in (pairs.a, pairs.b)),
-        ]
-        found.append(pa.StructArray.from_arrays(fields, fields=list(SIGNAL)))
-        owners.append(rows)
-    owner = np.concatenate(owners)
+    rows = [np.flatnonzero(levels[signal.name] >= 0) for signal in signals]
+    owner = np.concatenate(rows)
+    order = np.argsort(owner, kind="stable")
+    every = [(signal, level) for signal in signals for level in signal.levels]
+    words = [pa.array([level.words.replace("{label}", s.label) for s, level in every])]
+    level_at, words_at, first = [], [], 0
+    for signal, own in zip(signals, rows, strict=True):
+        place = len(signal.levels) - 1 - levels[signal.name][own].astype(np.int64)
+        level_at.append(first + place)
+        words_at.append(first + place)
+        first += len(signal.levels)
+        for chosen, said in _with_names(signal, pairs.at(own), place):
+            words_at[-1][chosen] = sum(map(len, words)) + np.arange(len(said))
+            words.append(said)
+    level = pa.array(np.concatenate(level_at)[order])
+    told = list(zip(signals, rows, strict=True))
+    fields = [
+        pa.array([signal.label for signal, _ in every]).take(level),
+        pa.array([level.verdict for _, level in every]).take(level),
+        pa.concat_arrays(words).take(np.concatenate(words_at)[order]),
+        pa.array(np.concatenate([weights[s.name][own] for s, own in told])[order], pa.float32()),
+        *(
+            pa.concat_arrays([_shown(s, pairs, side[own]) for s, own in told]).take(order)
+            for side in (pairs.a, pairs.b)
+        ),
+    ]
     offsets = np.concatenate([[0], np.cumsum(np.bincount(owner, minlength=len(pairs)))])
-    ordered = pa.concat_arrays(found).take(np.argsort(owner, kind="stable"))
-    return pa.ListArray.from_arrays(offsets.astype(np.int32), ordered)
+    found = pa.StructArray.from_arrays(fields, fields=list(SIGNAL))
+    return pa.ListArray.from_arrays(offsets.astype(np.int32), found)
 
 
 def exact(label: str, words: str, keys: pa.Array) -> pa.Array:
@@ -57,9 +70,8 @@ def exact(label: str, words: str, keys: pa.Array) -> pa.Array:
     return pa.ListArray.from_arrays(np.arange(size + 1, dtype=np.int32), signal)
 
 
-def _words(signal: Signal, pairs: Pairs, place: Ints) -> pa.Array:
-    templates = [level.words.replace("{label}", signal.label) for level in signal.levels]
-    words = pa.array(templates).take(place)
+def _with_names(signal: Signal, pairs: Pairs, place: Ints) -> Iterator[tuple[Flags, pa.Array]]:
+    """For each level whose words quote the names: the pairs that are at it, and their words."""
     for number, level in enumerate(signal.levels):
         fill = _nickname if "{short}" in level.words else _both if "{left}" in level.words else None
         if fill and (chosen := place == number).any():
@@ -68,10 +80,8 @@ def _words(signal: Signal, pairs: Pairs, place: Ints) -> pa.Array:
                 for name in (signal.feature, "formals")
                 for side in (pairs.a, pairs.b)
             ]
-            values = zip(*lists, strict=True)
-            said = [level.words.format(**fill(*found)) for found in values]
-            words = pc.replace_with_mask(words, pa.array(chosen), pa.array(said, pa.string()))
-    return words
+            said = [level.words.format(**fill(*found)) for found in zip(*lists, strict=True)]
+            yield chosen, pa.array(said, pa.string())
 
 
 def _both(left: list[str], right: list[str], *_: object) -> dict[str, str]:

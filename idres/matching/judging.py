@@ -54,9 +54,9 @@ def summed(
         s.says(found, Says.AGREES, Says.PERSONAL) for s in signals if s.name in _IDENTIFIERS
     )
     return {
-        "weight": np.sum(list(weights.values()), axis=0),
-        "kin": np.sum([kin_weight(s, found, weights[s.name]) for s in signals], axis=0),
-        "against": np.sum([weight.clip(max=0) for weight in weights.values()], axis=0),
+        "weight": reduce(np.add, weights.values()),
+        "kin": reduce(np.add, (kin_weight(s, found, weights[s.name]) for s in signals)),
+        "against": reduce(np.add, (weight.clip(max=0) for weight in weights.values())),
         "contradicted": any_of(model.contradicts(signal, found) for signal in signals),
         "personal": any_of(signal.says(found, Says.PERSONAL) for signal in signals),
         "identified": any_of(identifiers) | (same_surname & same_place),

@@ -1,5 +1,7 @@
 """Conflicts other than match questions: values that disagree, duplicates, and held rows."""
 
+from collections.abc import Callable
+
 from idres import sql
 from idres.merging import values
 from idres.merging.plan import Input, Output, Plan
@@ -29,32 +31,47 @@ def rivals(output: Output) -> list[Input]:
     return found if len(found) > 1 else []
 
 
-def disagreement(output: Output) -> str:
-    """True where the sources differ in more than case or format."""
+def _keys(output: Output) -> dict[str, str]:
+    """SQL, by name, for the rivals' values without their case and format. Null if all are written alike."""
     inputs = rivals(output)
-    cells = ", ".join(one.value.cell for one in inputs)
-    keys = ", ".join(comparable(one.value) for one in inputs)
-    return f"CASE WHEN least({cells}) <> greatest({cells}) THEN len(list_distinct([{keys}])) > 1 ELSE false END"
+    cells = ", ".join(f"lower({one.value.cell})" for one in inputs)
+    # Written alike is not enough where one file's 03/04 or 1.234 is not another's.
+    orders = {one.value.day_first for one in inputs if one.value.is_date}
+    marks = {one.value.decimal_comma for one in inputs if one.value.is_amount}
+    unlike = f"least({cells}) <> greatest({cells})"
+    if len(orders) > 1 or len(marks) > 1:
+        unlike = "true"
+    return {
+        f"key_{one.value.cell}": f"CASE WHEN {unlike} THEN {comparable(one.value)} END"
+        for one in inputs
+    }
 
 
 def value_conflicts(plan: Plan, only: str | None = None) -> str:
     """Open value conflicts: person, column_key, name, sources, their values, and the one chosen."""
     outputs = [o for o in plan.shown if rivals(o) and only in (None, o.key)]
-    entries = [
-        f"""CASE WHEN {disagreement(output)} THEN {{
-            'column_key': {sql.literal(output.key)}, 'name': {sql.literal(output.name)},
-            'sources': {sql.literals(one.file.source for one in rivals(output))},
-            'values': [{", ".join(one.shown() for one in rivals(output))}],
-            'chosen': {values.by_policy(output)}}} END"""
-        for output in outputs
-    ]
-    shape = 'STRUCT(column_key VARCHAR, name VARCHAR, sources VARCHAR[], "values" VARCHAR[], chosen VARCHAR)[]'
+    keys = [_keys(output) for output in outputs]
+    keyed = "".join(f", {key} AS {name}" for own in keys for name, key in own.items())
+    differing = ", ".join(
+        f"CASE WHEN least({', '.join(own)}) <> greatest({', '.join(own)}) THEN {number} END"
+        for number, own in enumerate(keys)
+    )
+
+    def by_output(value: Callable[[Output], str], kind: str) -> str:
+        cases = " ".join(f"WHEN {number} THEN {value(o)}" for number, o in enumerate(outputs))
+        return f"CASE output {cases} END" if outputs else f"NULL::{kind}"
+
+    shown = by_output(lambda o: f"[{', '.join(one.shown() for one in rivals(o))}]", "VARCHAR[]")
+    sources = by_output(lambda o: sql.literals(one.file.source for one in rivals(o)), "VARCHAR[]")
     inputs = [one for output in outputs for one in output.ranked]
     people = "SELECT person FROM assignments GROUP BY person HAVING count(*) > 1"
-    return f"""FROM (SELECT person, unnest(list_filter([{", ".join(entries)}]::{shape},
-                                                       lambda c: c IS NOT NULL), max_depth := 2)
-                     FROM {values.side_by_side(plan, inputs, people)})
-               ANTI JOIN {values.PICKS} USING (person, column_key)"""
+    return f"""FROM (
+        SELECT person, {by_output(lambda o: sql.literal(o.key), "VARCHAR")} AS column_key,
+               {by_output(lambda o: sql.literal(o.name), "VARCHAR")} AS name, {sources} AS sources,
+               {shown} AS "values", {by_output(values.by_policy, "VARCHAR")} AS chosen
+        FROM (SELECT *, unnest(list_filter([{differing}]::INT[], lambda n: n IS NOT NULL)) AS output
+              FROM (SELECT * {keyed} FROM {values.side_by_side(plan, inputs, people)})))
+        ANTI JOIN {values.PICKS} USING (person, column_key)"""
 
 
 def every_conflict(plan: Plan) -> str:

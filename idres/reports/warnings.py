@@ -77,14 +77,17 @@ def after_run(
     open_before: int,
 ) -> list[str]:
     found = []
-    linked = sql.rows(
+    names = sql.literals(file.source for file in current)
+    linked = sql.scalar(
         con,
-        """SELECT DISTINCT source FROM members WHERE active AND person IN (
-               SELECT person FROM members WHERE active GROUP BY ALL HAVING min(source) <> max(source)
-               UNION SELECT unnest([person, candidate]) FROM open_questions)""",
+        f"""SELECT coalesce(bit_or(sources), 0) FROM (
+                SELECT person, bit_or(1 << list_position({names}, source)) AS sources
+                FROM members WHERE active GROUP BY person)
+            WHERE bit_count(sources) > 1
+               OR person IN (SELECT unnest([person, candidate]) FROM open_questions)""",
     )
-    for file in current:
-        if len(current) > 1 and (file.source,) not in linked:
+    for place, file in enumerate(current, 1):
+        if len(current) > 1 and not linked >> place & 1:
             advice = " If its ids are another file's ids, add a rule that says so." * bool(
                 file.layout.id_columns
             )

@@ -27,7 +27,7 @@ def download(
 
     def build(con: sql.Connection) -> bytes:
         writers = results.writers(
-            con, selection, summary.summarise(con), excel=name == results.WORKBOOK
+            con, selection, lambda: summary.summarise(con), excel=name == results.WORKBOOK
         )
         return delivery.to_zip(writers) if name == _ZIP else delivery.to_bytes(writers[name])
 
