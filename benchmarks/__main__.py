@@ -1,10 +1,12 @@
 """Measure idres beside a plain Splink script, and print the figures as Markdown tables."""
 
 import argparse
+import compileall
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import idres
 from benchmarks import inside, parts
 
 PARTS: dict[str, Callable[[Path], Iterator[str]]] = {
@@ -24,6 +26,7 @@ def main() -> None:
     )
     parser.add_argument("--work", type=Path, help="keep the samples and outputs here")
     arguments = parser.parse_args()
+    compileall.compile_dir(idres.__path__[0], quiet=1)  # as an installation does
     with tempfile.TemporaryDirectory() as scratch:
         work = arguments.work or Path(scratch)
         for name in arguments.only:

@@ -34,20 +34,16 @@ class Accuracy:
         return f"{self.precision:.4f} | {self.recall:.4f} | {self.f1:.4f}"
 
 
-def cost(command: Sequence[str | Path], repeats: int = 1) -> Cost:
-    """The median time, and the highest peak."""
-    runs = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        errors = process.stderr.read() if process.stderr else b""
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        if status:
-            sys.exit(f"{command} failed:\n{errors.decode()}")
-        unit = 2**30 if sys.platform == "darwin" else 2**20
-        runs.append((time.perf_counter() - started, usage.ru_maxrss / unit))
-    return Cost(sorted(runs)[len(runs) // 2][0], max(peak for _, peak in runs))
+def cost(command: Sequence[str | Path]) -> Cost:
+    started = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    errors = process.stderr.read() if process.stderr else b""
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    if status:
+        sys.exit(f"{command} failed:\n{errors.decode()}")
+    unit = 2**30 if sys.platform == "darwin" else 2**20
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / unit)
 
 
 def resolve(files: Sequence[Path], out: Path) -> list[str | Path]:

@@ -5,30 +5,39 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import median
 
 import pandas as pd
 
-from benchmarks.measure import accuracy, cost, resolve, sample
+from benchmarks.measure import Cost, accuracy, cost, resolve, sample
 
 _SCRIPT = Path(__file__).with_name("plain_splink.py")
 _CROWD = 50_000
+_REPEATS = 5
 
 
 def scale(work: Path, sizes: Sequence[int] = ()) -> Iterator[str]:
-    yield "| rows | tool | seconds | ratio | peak GB | precision | recall | F1 |"
-    yield "| --- " * 8 + "|"
+    """The two take turns, so that a busy spell of the machine slows both."""
+    yield "| rows | tool | seconds | range | ratio | peak GB | precision | recall | F1 |"
+    yield "| --- " * 9 + "|"
     stages = []
     for rows in sizes:
-        files, repeats = sample(work, rows), 3 if rows <= 100_000 else 1
+        files = sample(work, rows)
         truth = files[0].with_name("truth.csv")
-        theirs = cost([sys.executable, _SCRIPT, truth.parent, work / "splink"], repeats)
-        ours = cost(resolve(files, work / "idres"), repeats)
-        for tool, spent in (("splink", theirs), ("idres", ours)):
-            ratio = spent.seconds / theirs.seconds
-            figures = f"{spent.seconds:.1f} | {ratio:.2f} | {spent.peak_gb:.2f}"
+        costs: dict[str, list[Cost]] = {"splink": [], "idres": []}
+        timed = []
+        for _ in range(_REPEATS):
+            costs["splink"].append(cost([sys.executable, _SCRIPT, truth.parent, work / "splink"]))
+            costs["idres"].append(ours := cost(resolve(files, work / "idres")))
+            seconds = json.loads((work / "idres" / "summary.json").read_text())["seconds"]
+            timed.append(seconds | {"start-up and output": ours.seconds - sum(seconds.values())})
+        stages.append(sorted(timed, key=lambda run: sum(run.values()))[_REPEATS // 2])
+        theirs = median(run.seconds for run in costs["splink"])
+        for tool, runs in costs.items():
+            times, peak = [run.seconds for run in runs], max(run.peak_gb for run in runs)
+            spent = f"{median(times):.1f} | {min(times):.1f} to {max(times):.1f}"
+            figures = f"{spent} | {median(times) / theirs:.2f} | {peak:.2f}"
             yield f"| {rows:,} | {tool} | {figures} | {accuracy(truth, work / tool)} |"
-        seconds = json.loads((work / "idres" / "summary.json").read_text())["seconds"]
-        stages.append(seconds | {"start-up and output": ours.seconds - sum(seconds.values())})
     yield f"\n| rows | {' | '.join(stages[0])} |"
     yield "| --- " * (len(stages[0]) + 1) + "|"
     for rows, seconds in zip(sizes, stages, strict=True):

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from enum import Enum, StrEnum
+from functools import lru_cache
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -202,6 +203,7 @@ def default_recipe() -> Recipe:
     return parse_recipe("")
 
 
+@lru_cache(maxsize=8)  # a page reads the stored one a dozen times
 def parse_recipe(text: str, origin: str = "The recipe") -> Recipe:
     """Read a recipe. What it leaves out comes from config/recipe.toml."""
     try:

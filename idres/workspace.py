@@ -128,17 +128,21 @@ class Workspace:
 
     def stale(self) -> str | None:
         """Why the result no longer reflects the files and settings, if it does not."""
-        last = self.read(runs.last_good)
-        if last and set(last.file_ids) != {file.file_id for file in self.files()}:
-            return "The files have changed"
-        if last and not self.recipe().matches_like(last.recipe):
-            return "The roles or matching settings have changed"
-        if last and len(self.read(results.released_since, last.last_decision)):
-            return "A decision has been undone"
-        return None
+        return self.read(_stale)
 
     def delete(self) -> None:
         self._database.delete()
+
+
+def _stale(con: sql.Connection) -> str | None:
+    last = runs.last_good(con)
+    if last and set(last.file_ids) != {file.file_id for file in files.current(con)}:
+        return "The files have changed"
+    if last and not files.recipe(con).matches_like(last.recipe):
+        return "The roles or matching settings have changed"
+    if last and len(results.released_since(con, last.last_decision)):
+        return "A decision has been undone"
+    return None
 
 
 def _is_held(file: StoredFile | None, digest: str, source: Source) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 import streamlit as st
 
@@ -23,12 +24,18 @@ PAGES = {
 _TOOLS = {"People": "person_search", "Compare": "compare_arrows", "History": "history"}
 
 
+@dataclass(frozen=True)
+class _State:
+    has_files: bool = False
+    has_result: bool = False
+    stale: str | None = None
+
+
 @contextmanager
 def start_page() -> Iterator[None]:
     with _messages("Start"):
-        name = session.current_name()
         try:
-            _sidebar(name)
+            _sidebar(session.current_name())
         except IdresError as error:  # one workspace that will not open must not block the others
             st.sidebar.warning(text.plain(error))
         session.show_outcome()
@@ -38,10 +45,9 @@ def start_page() -> Iterator[None]:
 @contextmanager
 def page(title: str, purpose: str = "", *, needs_result: bool = False) -> Iterator[Workspace]:
     with _messages(title):
-        name = session.current_name()
-        workspace = _sidebar(name)
+        workspace, state = _sidebar(session.current_name())
         st.title(title)
-        if workspace is None or not (title == "Upload" or workspace.files()):
+        if workspace is None or not (title == "Upload" or state.has_files):
             st.info("Add your files first.")
             st.page_link(
                 PAGES["Upload"] if workspace else "app.py",
@@ -53,7 +59,7 @@ def page(title: str, purpose: str = "", *, needs_result: bool = False) -> Iterat
             st.caption(purpose)
         session.show_outcome()
         with st.container():
-            _state_of_result(workspace, title, needs_result)
+            _state_of_result(workspace, state, title, needs_result)
         yield workspace
 
 
@@ -83,32 +89,35 @@ def _messages(title: str) -> Iterator[None]:
         st.stop()
 
 
-def _state_of_result(workspace: Workspace, title: str, needs_result: bool) -> None:
+def _state_of_result(workspace: Workspace, state: _State, title: str, needs_result: bool) -> None:
     busy = running.is_running(workspace)
     if busy and title != "Match":
         st.info("A run is in progress. Nothing can be changed until it ends.")
         st.page_link(PAGES["Match"], label="See its progress", icon=":material/arrow_forward:")
-    if needs_result and not workspace.has_result():
+    if needs_result and not state.has_result:
         if not busy:
             st.info("There is nothing here until the files have been matched.")
             running.button(workspace)
         st.stop()
-    if needs_result and not busy and (why := workspace.stale()):
+    if needs_result and not busy and state.stale:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(f"Out of date. {why} since the last run.")
+            st.warning(f"Out of date. {state.stale} since the last run.")
             running.button(workspace, "Match again")
 
 
-def _sidebar(name: str | None) -> Workspace | None:
+def _sidebar(name: str | None) -> tuple[Workspace | None, _State]:
     side = st.sidebar
     side.page_link("app.py", label="**idres**", icon=":material/home:")
     if name is None:
-        return None
+        return None, _State()
     side.caption(text.plain(name))
     workspace = session.workspace_at(home.folder(name))
-    matched = workspace.has_result() and not workspace.stale()
+    state = _State(bool(workspace.files()))
+    if workspace.has_result():
+        state = _State(state.has_files, has_result=True, stale=workspace.stale())
+    matched = state.has_result and not state.stale
     # Columns and Policies have good defaults, so the step after Upload is Match.
-    following = "Results" if matched else "Match" if workspace.files() else "Upload"
+    following = "Results" if matched else "Match" if state.has_files else "Upload"
     steps = [title for title in PAGES if title not in _TOOLS]
     for number, title in enumerate(steps, 1):
         done = number <= steps.index(following) and (matched or title == "Upload")
@@ -126,4 +135,4 @@ def _sidebar(name: str | None) -> Workspace | None:
     side.caption("Look closer")
     for title, icon in _TOOLS.items():
         side.page_link(PAGES[title], label=title, icon=f":material/{icon}:")
-    return workspace
+    return workspace, state
