@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
@@ -17,27 +18,31 @@ _REPEATS = 5
 
 
 def scale(work: Path, sizes: Sequence[int] = ()) -> Iterator[str]:
-    """The two take turns, so that a busy spell of the machine slows both."""
+    """They take turns, so that a busy spell of the machine slows them all."""
     yield "| rows | tool | seconds | range | ratio | peak GB | precision | recall | F1 |"
     yield "| --- " * 9 + "|"
     stages = []
     for rows in sizes:
         files = sample(work, rows)
         truth = files[0].with_name("truth.csv")
-        costs: dict[str, list[Cost]] = {"splink": [], "idres": []}
+        costs: dict[str, list[Cost]] = {"splink": [], "idres": [], "workspace": []}
         timed = []
         for _ in range(_REPEATS):
             costs["splink"].append(cost([sys.executable, _SCRIPT, truth.parent, work / "splink"]))
             costs["idres"].append(ours := cost(resolve(files, work / "idres")))
             seconds = json.loads((work / "idres" / "summary.json").read_text())["seconds"]
             timed.append(seconds | {"start-up and output": ours.seconds - sum(seconds.values())})
+            with tempfile.TemporaryDirectory(dir=work) as kept:
+                stored = [*resolve(files, work / "workspace"), "--workspace", kept]
+                costs["workspace"].append(cost(stored))
         stages.append(sorted(timed, key=lambda run: sum(run.values()))[_REPEATS // 2])
         theirs = median(run.seconds for run in costs["splink"])
         for tool, runs in costs.items():
             times, peak = [run.seconds for run in runs], max(run.peak_gb for run in runs)
             spent = f"{median(times):.1f} | {min(times):.1f} to {max(times):.1f}"
             figures = f"{spent} | {median(times) / theirs:.2f} | {peak:.2f}"
-            yield f"| {rows:,} | {tool} | {figures} | {accuracy(truth, work / tool)} |"
+            name = "idres --workspace" if tool == "workspace" else tool
+            yield f"| {rows:,} | {name} | {figures} | {accuracy(truth, work / tool)} |"
     yield f"\n| rows | {' | '.join(stages[0])} |"
     yield "| --- " * (len(stages[0]) + 1) + "|"
     for rows, seconds in zip(sizes, stages, strict=True):

@@ -81,7 +81,7 @@ def match(
 
     workspace.add(uploads, settings)
     uploads.clear()  # their bytes are not needed during the run
-    workspace.run(progress)
+    workspace.run(progress, one_off=workspace.folder is None)
 
 
 def _over(recipe: Recipe, stored: Recipe, given: set[str]) -> Recipe:

@@ -28,7 +28,7 @@ from idres.store.files import StoredFile
 _RETRAIN = 0.1  # the share of new and changed records from which the model is learned again
 
 
-def run(database: Database, progress: Progress) -> None:
+def run(database: Database, progress: Progress, one_off: bool) -> None:
     with database.run():
         with database.writing(by_run=True) as con:
             recipe, current = files.recipe(con), files.current(con)
@@ -36,7 +36,7 @@ def run(database: Database, progress: Progress) -> None:
                 raise IdresError("There are no files to match yet. Add one or more first.")
             run_id = runs.start(con, recipe, current)
         try:
-            _match_and_commit(database, run_id, recipe, current, progress)
+            _match_and_commit(database, run_id, recipe, current, progress, one_off)
         except BaseException as error:
             failure = _explained(error, progress)
             with suppress(IdresError), database.writing(by_run=True) as con:
@@ -63,7 +63,12 @@ def _explained(error: BaseException, progress: Progress) -> BaseException:
 
 
 def _match_and_commit(
-    database: Database, run_id: int, recipe: Recipe, current: list[StoredFile], progress: Progress
+    database: Database,
+    run_id: int,
+    recipe: Recipe,
+    current: list[StoredFile],
+    progress: Progress,
+    one_off: bool,
 ) -> None:
     with database.reading() as con, sql.connect(None, database.spill_folder("run")) as scratch:
         progress.watch(scratch)
@@ -77,6 +82,9 @@ def _match_and_commit(
         job = results.as_job(results.with_lineages(stored, lineages), recipe, current)
         del stored
         job = _carried_over(con, job, lineages, None if recomputed else last)
+        if one_off:
+            job = replace(job, explain_links=False)
+            lineages = {source: traced.without_features() for source, traced in lineages.items()}
         if pc.any(job.records["fresh"]).as_py():
             outcome = match(scratch, job, progress)
         else:

@@ -120,8 +120,9 @@ class Workspace:
             before = files.recipe(con)
             _save(con, before, change(before), just_read=set())
 
-    def run(self, progress: Progress | None = None) -> None:
-        run.run(self._database, progress or Progress())
+    def run(self, progress: Progress | None = None, *, one_off: bool = False) -> None:
+        """A `one_off` result is only exported: what just the pages and a later run read is not kept."""
+        run.run(self._database, progress or Progress(), one_off)
 
     def has_result(self) -> bool:
         return self.exists and self.read(runs.last_good) is not None

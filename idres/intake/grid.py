@@ -23,6 +23,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1_000
 MAX_SHEET_CELLS = 100_000_000
 
+NEVER_IN_A_CELL = "\0"
 # In order of preference. More code pages would make ordinary Western files be misread.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -65,13 +66,13 @@ def cell_text(value: Any) -> str:
     if isinstance(value, dt.timedelta):
         minutes, seconds = divmod(round(value.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return str(value)
+    return str(value).replace(NEVER_IN_A_CELL, "")
 
 
 def _text(data: bytes, reading: Reading) -> Grid:
     text, encoding = _decode(data, reading.encoding)
-    text = text.replace("\0", "").lstrip("\ufeff")
-    if not text.strip():
+    text = text.replace(NEVER_IN_A_CELL, "").lstrip("\ufeff")
+    if not text or text.isspace():
         raise IdresError("it is empty. Export it again, with a header row and the people below it.")
     if _NOT_A_TABLE.match(text[:200]) or re.search(r"[\x01-\x08\x0e-\x19]", text[:200]):
         raise IdresError(f"it is not a table. {_SAVE_AGAIN}")

@@ -99,22 +99,17 @@ def _lay_out(file_name: str, rows: Iterator[list[str]], reading: Reading) -> Tab
 def _columns(rows: Iterator[list[str]], width: int) -> list[pa.ChunkedArray]:
     chunks: list[tuple[int, list[pa.Array]]] = []
     height = 0
-    while True:
-        # One flat list, so that the rows are freed before the garbage collector looks at them.
-        flat: list[str] = []
-        ends = [0]
-        for row in islice(rows, _CHUNK_CELLS // max(width, _NARROW)):
-            flat += row
-            ends.append(len(flat))
-        if not (size := len(ends) - 1):
-            break
-        offsets = np.array(ends, np.int32)
+    # A row crosses into Arrow as one text, which is far quicker than cell by cell.
+    joined = (grid.NEVER_IN_A_CELL.join(row) for row in rows)
+    while lines := list(islice(joined, _CHUNK_CELLS // max(width, _NARROW))):
+        parted = pc.split_pattern(pa.array(lines, pa.string()), grid.NEVER_IN_A_CELL)
+        offsets, size = parted.offsets.to_numpy(), len(lines)
         height, width = height + size, max(width, int(np.diff(offsets).max()))
         grid.check_shape(height, width)
         # Column after column, in few calls: each one waits for the thread that parses another file.
         at = offsets[:-1] + np.arange(width, dtype=np.int32)[:, None]
         places = pa.array(at.ravel(), mask=(at >= offsets[1:]).ravel())
-        cells = _tidy(pa.array(flat, pa.string()).take(places))
+        cells = _tidy(parted.values.take(places))
         chunks.append((size, [cells.slice(column * size, size) for column in range(width)]))
     return [
         pa.chunked_array(

@@ -46,6 +46,7 @@ class Job:
     together: tuple[Ints, Ints] = _NO_PAIRS  # earlier links and decisions
     apart: tuple[Ints, Ints] = _NO_PAIRS
     model: Model | None = None  # an earlier run's, if it still fits
+    explain_links: bool = True  # questions are always explained
 
 
 @dataclass
@@ -73,7 +74,9 @@ def match(con: sql.Connection, job: Job, progress: Progress) -> Outcome:
     a, b = pairs.result()
     progress.stage("scoring")
     if len(a):
-        scored = ScoredPass(con, people, outcome.model, job.settings, open_sources)
+        scored = ScoredPass(
+            con, people, outcome.model, job.settings, open_sources, job.explain_links
+        )
         judged = scored.run(a, b, progress)
         outcome.questions, outcome.nearest = scored.questions(judged), scored.nearest(judged)
         outcome.links += [("scored", found.result()) for found in scored.links]
@@ -85,7 +88,9 @@ def after_exact_passes(job: Job) -> tuple[Population, list[tuple[str, pa.Table]]
     people = _population(job)
     found = [(_REPEATED, _join_repeated_rows(people, job))]
     found += [(rule, exact.run(people, rule)) for rule in exact.passes(job.settings, people)]
-    return people, [(rule.name, _as_links(rule, hits)) for rule, hits in found if hits.num_rows]
+    return people, [
+        (rule.name, _as_links(rule, hits, job)) for rule, hits in found if hits.num_rows
+    ]
 
 
 def open_to_duplicates(people: Population, job: Job) -> int:
@@ -154,8 +159,8 @@ def _join_repeated_rows(people: Population, job: Job) -> pa.Table:
     return pa.table({"a": a[new], "b": b[new], "key": pa.nulls(int(new.sum()), pa.string())})
 
 
-def _as_links(rule: exact.Pass, hits: pa.Table) -> pa.Table:
-    signals = explaining.exact(rule.label, rule.words, hits["key"].combine_chunks())
-    return pa.table(
-        {"a": hits["a"], "b": hits["b"], "confidence": np.ones(hits.num_rows), "signals": signals}
-    )
+def _as_links(rule: exact.Pass, hits: pa.Table, job: Job) -> pa.Table:
+    links = {"a": hits["a"], "b": hits["b"], "confidence": np.ones(hits.num_rows)}
+    if job.explain_links:
+        links["signals"] = explaining.exact(rule.label, rule.words, hits["key"].combine_chunks())
+    return pa.table(links)

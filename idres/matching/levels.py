@@ -78,10 +78,12 @@ class Signal:
         speaks = (either if self.one_side_is_enough else both)(has(self.feature))
         rows = np.flatnonzero((speaks & ~self.silent_when if self.silent_when else speaks)(pairs))
         found = np.full(len(pairs), -1, np.int8)
+        left = pairs.at(rows)
         for number, level in self.numbered():
-            holds = level.when(pairs.at(rows))
-            found[rows[holds]] = number
-            rows = rows[~holds]
+            if len(settled := np.flatnonzero(holds := level.when(left))):
+                found[rows[settled]] = number
+                rest = np.flatnonzero(~holds)
+                rows, left = rows[rest], left.at(rest)
         return found
 
     def pick(self, found: Levels, values: Sequence[float], silent: float = 0.0) -> Floats:

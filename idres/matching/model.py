@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from idres.matching.levels import Levels, Rarity, Says, Signal
 from idres.matching.signals import BY_NAME
 from idres.normalise.pairs import Pairs
+from idres.parallel import each
 from idres.recipe import Matching, Method
 from idres.sql import Floats
 
@@ -73,7 +74,8 @@ def weights(
 ) -> dict[str, Floats]:
     """What each signal counts for: bits, or points on the scorecard."""
     if settings.method == Method.SPLINK:
-        return {signal.name: model.weight(signal, found, pairs) for signal in signals}
+        weighed = each(lambda signal: model.weight(signal, found, pairs), signals)
+        return dict(zip((signal.name for signal in signals), weighed, strict=True))
     points, earned = {}, dict.fromkeys(settings.scorecard, np.zeros(len(pairs)))
     for signal in reversed(signals):
         worth = settings.scorecard.get(signal.part, 0.0)

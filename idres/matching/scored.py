@@ -33,11 +33,13 @@ class ScoredPass:
         model: Model,
         settings: Matching,
         open_sources: int,
+        explain_links: bool,
     ) -> None:
         """`open_sources` has a bit for each source that may hold a person twice."""
         self._con = con
         self._people, self._settings, self._open = people, settings, open_sources
         self._model, self._signals = model, people.known.signals
+        self._explain_links = explain_links
         self._scores = pa.table({})
         self.links: list[Future[pa.Table]] = []
 
@@ -138,8 +140,10 @@ class ScoredPass:
         self, people: Population, a: Ints, b: Ints, scores: pa.Table, confidence: Floats
     ) -> pa.Table:
         left, right = people.closest_records(a, b)
-        signals = self._explained(people, a, b, scores)
-        return pa.table({"a": left, "b": right, "confidence": confidence, "signals": signals})
+        links = {"a": left, "b": right, "confidence": confidence}
+        if self._explain_links:
+            links["signals"] = self._explained(people, a, b, scores)
+        return pa.table(links)
 
     def _explained(self, people: Population, a: Ints, b: Ints, scores: pa.Table) -> pa.Array:
         signals, pairs = self._signals, people.pairs(a, b)

@@ -83,6 +83,16 @@ class Feature:
         return np.cumsum(self.counts, dtype=np.int32) - self.counts
 
     @cached_property
+    def held(self) -> Flags:
+        """Whether each record has a value."""
+        return self.first >= 0
+
+    @cached_property
+    def several(self) -> Flags:
+        """Whether each record has more than one."""
+        return self.counts > 1
+
+    @cached_property
     def has_several(self) -> bool:
         """Whether any record has more than one value."""
         return bool((self.owner[1:] == self.owner[:-1]).any())

@@ -98,7 +98,7 @@ def both(condition: Condition) -> Condition:
 
 def has(name: str) -> Condition:
     """The first of the pair has a value."""
-    return Condition(lambda pairs: pairs.feature(name).first[pairs.a] >= 0)
+    return Condition(lambda pairs: pairs.feature(name).held[pairs.a])
 
 
 def shares(left: str, right: str = "") -> Condition:
@@ -122,11 +122,13 @@ def _any(one: str, other: str, test: Test | None) -> Condition:
         # Most lists hold one value, and those need no spreading out.
         x, y = left.first[pairs.a], right.first[pairs.b]
         held = (x >= 0) & (y >= 0)
-        found = held.copy()
-        found[held] = passes(test, left.words, x[held], y[held])
+        if test is None:
+            found: Flags = held & (x == y)
+        else:
+            found, rows = np.zeros(len(pairs), bool), np.flatnonzero(held)
+            found[rows] = passes(test, left.words, x[rows], y[rows])
         if left.has_several or right.has_several:
-            rows = np.flatnonzero(held & ~found)
-            rows = rows[left.counts[pairs.a[rows]] + right.counts[pairs.b[rows]] > 2]
+            rows = np.flatnonzero((left.several[pairs.a] | right.several[pairs.b]) & held & ~found)
             pair, x, y = pairs.at(rows).values(left, right)
             found[rows[pair[passes(test, left.words, x, y)]]] = True
         return found

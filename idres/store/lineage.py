@@ -1,6 +1,6 @@
 """Which of a source's known records each record of its new file is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -36,6 +36,10 @@ class Lineage:
     added: int  # how many records are new
     reused: pa.Table  # pairs (a, b): a new record that has an earlier, different person's id
     reissued: int  # how many ids changed hands, if most of them did
+
+    def without_features(self) -> "Lineage":
+        names = [name for name in self.records.column_names if name not in FEATURES]
+        return replace(self, records=self.records.select(names))
 
 
 def unchanged(rows: Rows, known: Known) -> Ints:
