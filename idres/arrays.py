@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from idres.sql import Ints
@@ -56,6 +57,18 @@ def each_with_each(left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
     row, turn = spread(sizes[slot])
     slot = slot[row]
     return slot, left[row] & CODE, right[(np.cumsum(sizes) - sizes)[slot] + turn] & CODE
+
+
+def starts_with(texts: pa.Array, first_bytes: bytes) -> pa.Array:
+    """Whether each text starts with one of these ASCII characters. False for a null."""
+    wanted = np.zeros(256, bool)
+    wanted[list(first_bytes)] = True
+    _, offsets, data = texts.buffers()
+    if not (len(texts) and data):
+        return pa.array(np.zeros(len(texts), bool))
+    starts = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    found = wanted.take(np.frombuffer(data, np.uint8).take(starts[:-1], mode="clip"))
+    return pc.and_(pa.array(found & (starts[1:] > starts[:-1])), texts.is_valid())
 
 
 def flags(values: pa.Array | pa.ChunkedArray) -> Flags:

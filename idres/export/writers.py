@@ -10,8 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from idres.arrays import starts_with
+
 SHEET_ROWS = 1_048_575  # below the header
-_FORMULA_STARTS = pa.array([b"=", b"+", b"-", b"@", b"\t", b"\r"])
+_FORMULA_STARTS = b"=+-@\t\r"
+_OPTIONS = pyarrow.csv.WriteOptions(batch_size=4096)
 # A signed number or a phone number starts like a formula, and can do no harm.
 _HARMLESS = r"^[+-][$€£]?[\d ().,/-]*(%| ?(x|ext\.?) ?\d+)?$"
 
@@ -28,7 +31,7 @@ def write_csv(batches: pa.RecordBatchReader | pa.Table, out: IO[bytes]) -> None:
     names = _inert(pa.array(batches.schema.names, pa.string())).to_pylist()
     schema = pa.schema(zip(names, batches.schema.types, strict=True))
     out.write(codecs.BOM_UTF8)
-    with pyarrow.csv.CSVWriter(out, schema) as writer:
+    with pyarrow.csv.CSVWriter(out, schema, write_options=_OPTIONS) as writer:
         for batch in batches.to_batches() if isinstance(batches, pa.Table) else batches:
             writer.write(pa.record_batch([_inert(column) for column in batch.columns], schema))
 
@@ -36,7 +39,7 @@ def write_csv(batches: pa.RecordBatchReader | pa.Table, out: IO[bytes]) -> None:
 def _inert(column: pa.Array) -> pa.Array:
     if not pa.types.is_string(column.type):
         return column
-    risky = pc.is_in(pc.binary_slice(column.view(pa.binary()), 0, 1), _FORMULA_STARTS)
+    risky = starts_with(column, _FORMULA_STARTS)
     if not risky.true_count:
         return column
     suspects = column.filter(risky)

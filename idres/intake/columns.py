@@ -232,16 +232,22 @@ def _with_repeats(con: sql.Connection, layout: Layout, samples: Sequence[Sequenc
     who = layout.ids()[:1] or [c.cell for c in layout.having(*NAME_ROLES, Role.EMAIL)]
     if not who:
         return layout
-    people = f"FROM cells WHERE coalesce({', '.join(who)}) IS NOT NULL GROUP BY {', '.join(who)}"
+    people = f"WHERE coalesce({', '.join(who)}) IS NOT NULL GROUP BY {', '.join(who)}"
     height, distinct = sql.rows(
-        con, f"SELECT sum(n), count(*) FROM (SELECT count(*) AS n {people})"
+        con, f"SELECT sum(n), count(*) FROM (SELECT count(*) AS n FROM cells {people})"
     )[0]
     is_log = not layout.id_columns and (height or 0) >= 1.5 * distinct > 0
     if not is_log and (not layout.id_columns or (height or 0) == distinct):
         return layout
-    differs = ", ".join(f"min({c.cell}) <> max({c.cell}) AS {c.cell}" for c in layout.columns)
+    differs = ", ".join(f"min(h{c.cell}) <> max(h{c.cell}) AS {c.cell}" for c in layout.columns)
+    hashes = ", ".join(
+        f"CASE WHEN {c.cell} IS NOT NULL THEN hash({c.cell}) END AS h{c.cell}"
+        for c in layout.columns
+    )
     varying = sql.rows(
-        con, f"SELECT count_if(COLUMNS(*)) FROM (SELECT {differs} {people} HAVING count(*) > 1)"
+        con,
+        f"""SELECT count_if(COLUMNS(*)) FROM (
+                SELECT {differs} FROM (SELECT *, {hashes} FROM cells) {people} HAVING count(*) > 1)""",
     )[0]
     # A few people listed twice do not make a column one that needs reducing.
     columns = tuple(

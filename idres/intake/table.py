@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from idres.arrays import starts_with
 from idres.errors import IdresError
 from idres.intake import grid
 from idres.intake.rows import count_filled, find_header, not_data
@@ -127,8 +128,7 @@ def _tidy(cells: pa.Array) -> pa.Array:
     cells = _changed(cells, pc.invert(pc.string_is_ascii(cells)), _without_invisibles)
     cells = pc.ascii_trim(cells, " \t\n\r\v\f\x1c\x1d\x1e\x1f")
     # ="00417" and '00417 are how exports stop Excel from dropping zeros.
-    starts = pc.binary_slice(cells.view(pa.binary()), 0, 1)
-    cells = _changed(cells, pc.is_in(starts, pa.array([b"=", b"'"])), _unguarded)
+    cells = _changed(cells, starts_with(cells, b"='"), _unguarded)
     empty = pc.equal(pc.binary_length(cells), 0)
     return pc.if_else(empty, pa.scalar(None, pa.string()), cells) if empty.true_count else cells
 

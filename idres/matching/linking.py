@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idres.arrays import CODE
-from idres.graph import Groups
 from idres.sql import Floats, Ints
 
 _RIVALS = 8  # a profile's strongest candidates are examined; the rest simply count against
@@ -82,14 +81,15 @@ def choose(
     contested = np.zeros(b.max(initial=0) + 1, bool)
     contested[a[rest]] = contested[b[rest]] = True
     among = fits & contested[a] & contested[b]
-    fitting = set(zip(a[among].tolist(), b[among].tolist(), strict=True))
-    groups = Groups()
+    fitting = set((a[among] << 32 | b[among]).tolist())
+    groups: dict[int, list[int]] = {}  # a group's members share one list
     for index, left, right in zip(rest.tolist(), a[rest].tolist(), b[rest].tolist(), strict=True):
-        if groups.find(left) != groups.find(right) and all(
-            ((x, y) if x < y else (y, x)) in fitting
-            for x in groups.members(left)
-            for y in groups.members(right)
+        mine, theirs = groups.get(left) or [left], groups.get(right) or [right]
+        if mine is not theirs and fitting.issuperset(
+            [x << 32 | y if x < y else y << 32 | x for x in mine for y in theirs]
         ):
-            groups.join(left, right)
+            mine += theirs
+            for member in mine:
+                groups[member] = mine
             chosen.append(index)
     return np.array(sorted(chosen), np.int64)

@@ -23,10 +23,10 @@ def in_brackets(cell: str) -> str:
 def key(written: str) -> str:
     """Equal for '00417' and '417', and for 'emp-0417' and 'EMP 417'."""
     lead = r"^(\pL*)[\s_#-]*0*(\d)|^(\pL*)[\s_#-]+"
-    other = rf"regexp_replace(upper(i), '{lead}', '\1\2\3')"
-    return let(
-        "i",
-        written,
-        f"""CASE WHEN regexp_full_match(i, '0*[1-9][0-9]*') THEN ltrim(i, '0')
-            WHEN regexp_full_match(i, '[A-Z]+-?[1-9][0-9]*') THEN replace(i, '-', '') ELSE {other} END""",
-    )
+
+    def keyed(i: str) -> str:
+        return rf"""CASE WHEN regexp_full_match({i}, '[1-9][0-9]*') THEN {i}
+            WHEN regexp_full_match({i}, '[A-Z]+-?[1-9][0-9]*') THEN replace({i}, '-', '')
+            ELSE regexp_replace(upper({i}), '{lead}', '\1\2\3') END"""
+
+    return keyed(written) if written.isidentifier() else let("i", written, keyed("i"))

@@ -83,6 +83,7 @@ def is_company(text: str) -> bool:
     )
 
 
+@lru_cache(maxsize=50_000)  # the files of one run hold the same names
 def read_given(text: str) -> Given:
     if _is_one_plain_word(text):
         return Given([text.lower()], [], [text[0].lower()], [])
@@ -106,6 +107,7 @@ def read_given(text: str) -> Given:
     return Given(_unique(names), _unique(middles), _unique(initials), suffixes)
 
 
+@lru_cache(maxsize=50_000)
 def read_family(text: str) -> Family:
     if _is_one_plain_word(text):
         return Family([text.lower()], [], [])

@@ -1,5 +1,6 @@
 """The result in numbers: every row and every summed amount is matched, awaiting review or unmatched."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from decimal import Decimal
 from typing import Any
@@ -110,7 +111,8 @@ def summarise(con: sql.Connection) -> Summary:
         """SELECT source, match_pass, count(*) AS records FROM source_mappings WHERE active
            GROUP BY ALL ORDER BY source, records DESC, match_pass""",
     )
-    ties = [tie for file in result.files for tie in _tie_outs(con, result, file)]
+    rows = _rows(con, result)
+    ties = [tie for file in result.files for tie in (rows[file.file_id], *_sums(con, result, file))]
     said = cautions(con) + [
         f"{tie.source}: {tie.unreadable:,} value(s) of {tie.measure} are not numbers, and are not in its total."
         for tie in ties
@@ -136,25 +138,31 @@ def summarise(con: sql.Connection) -> Summary:
     )
 
 
-def _tie_outs(con: sql.Connection, result: plan.Plan, file: StoredFile) -> list[TieOut]:
-    summed = [
-        one.column for one in result.inputs if one.file is file and one.reducer == Reducer.SUM
-    ]
-    measures = [
-        ("rows", "1", "1"),
-        *((column.name, column.number(), column.cell) for column in summed),
-    ]
-    found = []
-    for name, amount, cell in measures:
-        parts = ", ".join(
-            f"coalesce(sum(amount) FILTER (state = '{state}'), 0)" for state in STATES
-        )
-        *sums, unreadable = sql.rows(
-            con,
-            f"""SELECT coalesce(sum(amount), 0), {parts}, count(cell) - count(amount)
-                FROM (SELECT {amount} AS amount, {cell} AS cell, state
-                      FROM {values.rows_of(file)} JOIN states USING (person))""",
-        )[0]
-        total, matched, awaiting, unmatched = map(Decimal, sums)
-        found.append(TieOut(file.source, name, total, matched, awaiting, unmatched, unreadable))
-    return found
+def _rows(con: sql.Connection, result: plan.Plan) -> dict[int, TieOut]:
+    sources = {file.file_id: file.source for file in result.files}
+    parts = ", ".join(f"count_if(state = '{state}')" for state in STATES)
+    counted = sql.rows(
+        con,
+        f"""SELECT file_id, count(*), {parts}
+            FROM record_rows JOIN assignments USING (record_id) JOIN states USING (person)
+            WHERE file_id IN ({", ".join(map(str, sources))}) GROUP BY file_id""",
+    )
+    return {
+        file_id: TieOut(sources[file_id], "rows", total, matched, waiting, rest)
+        for file_id, *counts in counted
+        for total, matched, waiting, rest in [map(Decimal, counts)]
+    }
+
+
+def _sums(con: sql.Connection, result: plan.Plan, file: StoredFile) -> Iterator[TieOut]:
+    parts = ", ".join(f"coalesce(sum(amount) FILTER (state = '{state}'), 0)" for state in STATES)
+    for one in result.inputs:
+        if one.file is file and one.reducer == Reducer.SUM:
+            *sums, unreadable = sql.rows(
+                con,
+                f"""SELECT coalesce(sum(amount), 0), {parts}, count(cell) - count(amount)
+                    FROM (SELECT {one.column.number()} AS amount, {one.column.cell} AS cell, state
+                          FROM {values.rows_of(file)} JOIN states USING (person))""",
+            )[0]
+            total, matched, waiting, rest = map(Decimal, sums)
+            yield TieOut(file.source, one.column.name, total, matched, waiting, rest, unreadable)

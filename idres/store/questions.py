@@ -22,10 +22,11 @@ def add(con: sql.Connection, run_id: int, found: pa.Table) -> None:
     """Ask about pairs (a, b) of records, unless the same two people are already in question."""
     # A question is put with records that are still in the files, where the person has any.
     voiced = """(
-        WITH voice AS (SELECT person, min(record_id) AS record_id FROM members WHERE active GROUP BY ALL),
-        sides AS (SELECT f.*, x.record_id AS left_voice, y.record_id AS right_voice,
-                         CASE WHEN ma.active THEN a ELSE coalesce(left_voice, a) END AS l,
-                         CASE WHEN mb.active THEN b ELSE coalesce(right_voice, b) END AS r
+        WITH voice AS (SELECT person, min(record_id) AS record_id FROM members
+                       WHERE active AND person IN (SELECT person FROM members WHERE NOT active) GROUP BY ALL),
+        sides AS (SELECT f.*, CASE WHEN ma.active THEN a ELSE x.record_id END AS left_voice,
+                         CASE WHEN mb.active THEN b ELSE y.record_id END AS right_voice,
+                         coalesce(left_voice, a) AS l, coalesce(right_voice, b) AS r
                   FROM found f JOIN members ma ON ma.record_id = a JOIN members mb ON mb.record_id = b
                   LEFT JOIN voice x ON x.person = ma.person LEFT JOIN voice y ON y.person = mb.person)
         SELECT l AS record_id, CASE WHEN as_given THEN b ELSE r END AS candidate_id, confidence, reason, signals
