@@ -5,6 +5,14 @@ class IdresError(Exception):
     """Something the user can put right. The message names the cause and the fix."""
 
 
+class OutOfMemory(IdresError):
+    def __init__(self) -> None:
+        super().__init__(
+            "This machine has too little memory for these files. Use fewer rows or columns, or a "
+            "larger machine."
+        )
+
+
 class Cancelled(IdresError):
     """The user stopped a run."""
 

@@ -2,12 +2,14 @@
 
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import duckdb
 import pandas as pd
 
 from idres import sql
@@ -97,11 +99,17 @@ def _over(recipe: Recipe, stored: Recipe, given: set[str]) -> Recipe:
 
 
 def export(con: sql.Connection, folder: Path, inputs: Sequence[Path], *, excel: bool) -> Summary:
-    with con.cursor() as own, ThreadPoolExecutor(1) as pool:
-        totals = pool.submit(summarise, own).result
-        writers = results.writers(con, Selection(), totals, excel=excel, at_once=True)
-        delivery.to_folder(writers, folder, inputs)
-    return totals()
+    """Several files at a time, unless their queries do not fit in memory together."""
+
+    def write(totals: Callable[[], Summary], at_once: bool) -> Summary:
+        writers = results.writers(con, Selection(), totals, excel=excel, at_once=at_once)
+        delivery.to_folder(writers, folder, inputs, at_once=at_once)
+        return totals()
+
+    with suppress(duckdb.OutOfMemoryException), con.cursor() as own, ThreadPoolExecutor(1) as pool:
+        return write(pool.submit(summarise, own).result, at_once=True)
+    found = summarise(con)
+    return write(lambda: found, at_once=False)
 
 
 def compare_files(

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres import sql
-from idres.errors import Cancelled, IdresError
+from idres.errors import Cancelled, IdresError, OutOfMemory
 from idres.matching.engine import Job, Outcome, match
 from idres.matching.model import Model
 from idres.merging import views
@@ -54,9 +54,7 @@ def _explained(error: BaseException, progress: Progress) -> BaseException:
         return Cancelled()
     cause = error.__cause__ or error
     if isinstance(cause, duckdb.OutOfMemoryException | MemoryError):
-        return IdresError(
-            "This machine ran out of memory. Close other programs, or match fewer rows."
-        )
+        return OutOfMemory()
     if isinstance(cause, duckdb.IOException | OSError) and not isinstance(error, IdresError):
         return disk_error(cause)
     return error

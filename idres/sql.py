@@ -14,8 +14,10 @@ Connection = duckdb.DuckDBPyConnection
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
-# Past this, DuckDB spills to disk and slows down. A run holds two databases at once.
-MEMORY_LIMIT = "2GB"
+# Past this share of the machine's memory, DuckDB spills to disk and slows down. A run holds two
+# databases at once. It is no fixed amount, because a part of each query that grows with the rows
+# cannot spill.
+MEMORY_LIMIT = "30%"
 _BATCH = 122_880  # DuckDB's row group
 
 

@@ -58,6 +58,16 @@ def test_resolve_writes_the_contracted_files_and_its_recipe_repeats_them(
         assert (again / path.name).read_bytes() == path.read_bytes(), path.name
 
 
+def test_keeping_a_workspace_changes_no_output(sample, tmp_path):
+    assert run("resolve", *sample, "--out", tmp_path / "once") == 0
+    assert run("resolve", *sample, "--out", tmp_path / "kept", "--workspace", tmp_path / "w") == 0
+    once, kept = (
+        {path.name: path.read_bytes() for path in (tmp_path / name).glob("*.csv")}
+        for name in ("once", "kept")
+    )
+    assert once == kept and len(once) == 8
+
+
 def test_decide_undo_and_lookup(write, tmp_path, capsys):
     def said(*arguments):
         assert run(*arguments, "--workspace", tmp_path / "workspace") == 0

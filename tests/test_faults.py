@@ -1,4 +1,4 @@
-"""Nothing is lost to a cancel, a full disk, a killed process or a second program."""
+"""Nothing is lost to a cancel, a full disk or memory, a killed process or a second program."""
 
 import subprocess
 import sys
@@ -7,7 +7,8 @@ import threading
 import duckdb
 import pytest
 
-from idres import IdresError, sql
+from idres import IdresError, jobs, sql
+from idres.export import results
 from idres.intake.uploads import Upload
 from idres.progress import STAGES, Progress
 from idres.store import decisions, schema
@@ -83,6 +84,51 @@ def test_cancel(waiting, stage):
     with pytest.raises(IdresError, match="cancelled"):
         workspace.run(progress)
     assert_whole(workspace, before)
+
+
+def test_what_does_not_fit_in_memory_spills_into_the_workspace(waiting, monkeypatch):
+    workspace, _ = waiting
+    monkeypatch.setattr(sql, "MEMORY_LIMIT", "64MB")
+
+    def fill(con):
+        con.execute("CREATE TEMP TABLE large AS SELECT repeat(range::TEXT, 20) FROM range(1000000)")
+        return sql.scalar(con, "SELECT count(*) FROM large"), list(
+            workspace.folder.glob("spill-*/*")
+        )
+
+    rows, spilled = workspace.read(fill)
+    assert rows == 1_000_000 and spilled
+    assert [path.name for path in workspace.folder.iterdir()] == ["workspace.duckdb"]
+
+
+def test_too_little_memory_is_a_message(waiting, monkeypatch):
+    workspace, before = waiting
+    with monkeypatch.context() as small, pytest.raises(IdresError, match="too little memory"):
+        small.setattr(sql, "MEMORY_LIMIT", "16MB")
+        workspace.read(sql.rows, "SELECT list(range) FROM range(10000000)")
+    assert (ids(workspace), merged(workspace)) == before
+
+
+def test_files_that_do_not_fit_in_memory_together_are_written_in_turn(
+    waiting, monkeypatch, tmp_path
+):
+    workspace, _ = waiting
+    workspace.read(jobs.export, tmp_path / "together", [], excel=False)
+    write_csv = results.write_csv
+
+    def only_alone(*arguments):
+        if threading.current_thread() is not caller:
+            raise duckdb.OutOfMemoryException
+        write_csv(*arguments)
+
+    caller = threading.current_thread()
+    monkeypatch.setattr(results, "write_csv", only_alone)
+    workspace.read(jobs.export, tmp_path / "in turn", [], excel=False)
+    together, in_turn = (
+        {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
+        for name in ("together", "in turn")
+    )
+    assert together == in_turn and "resolved_employees.csv" in in_turn
 
 
 def test_during_a_run_the_result_can_be_read_but_not_changed(waiting):

@@ -77,6 +77,16 @@ def test_only_real_disagreements_are_conflicts_and_a_pick_outranks_policy(worksp
     assert column(workspace, "Department") == ["Legal", "Finance"]
 
 
+def test_a_date_is_compared_by_what_it_means_in_its_file():
+    workspace = matched(
+        us="Email,Hire Date\na@x.example,03/04/2020\nb@x.example,05/06/2020\nc@x.example,12/25/2020",
+        uk="Email,Hire Date\na@x.example,03/04/2020\nb@x.example,06/05/2020\nc@x.example,25/12/2020",
+    )
+    [(key, _, _)] = workspace.read(queue.value_conflict_counts)
+    [conflict] = workspace.read(queue.value_conflicts, key)
+    assert conflict["values"] == ["2020-03-04", "2020-04-03"]
+
+
 def test_search_and_selection(workspace):
     for wanted in ("hall, zoe", "ZOE@Y", "p0000001"):
         assert [row["name"] for row in workspace.read(people.search, wanted)] == ["Zoë Hall"]

@@ -2,11 +2,15 @@ import random
 from dataclasses import replace
 
 import idres
+from idres import run
+from idres.intake.uploads import Upload
+from idres.normalise.records import build_records
 from idres.recipe import Policy, Unmatched
 from idres.reports.summary import cautions
 from idres.roles import Role
 from idres.sample import write_sample
 from idres.store import decisions, people
+from idres.workspace import Workspace
 from tests.helpers import (
     groups,
     ids,
@@ -69,6 +73,33 @@ def test_ids_survive_shuffled_rows_and_new_people(tmp_path):
     may, june = months
     assert len(june) > 1.04 * len(may)
     assert sum(june[record] == master_id for record, master_id in may.items()) >= 0.999 * len(may)
+
+
+def test_a_rerun_builds_only_changed_records_and_stores_what_a_first_run_would(
+    sample, tmp_path, monkeypatch
+):
+    rows = read_csv(sample[0])
+    for row in rows[:5]:
+        row["Last Name"] += "-Okafor"
+    changed = write_csv(tmp_path / sample[0].name, rows[::-1])
+    rerun, first = Workspace(), Workspace()
+    for workspace, anchor in ((rerun, sample[0]), (first, changed)):
+        workspace.add([Upload.of_path(path) for path in (anchor, *sample[1:])])
+        workspace.run()
+    built = []
+
+    def counted(rows, formal):
+        built.append(rows.cells.size)
+        return build_records(rows, formal)
+
+    monkeypatch.setattr(run, "build_records", counted)
+    rerun.add([Upload.of_path(changed)])
+    rerun.run()
+    assert built == [5]
+    # Government ids, and so checksums, are hashed with each workspace's own key.
+    stored = """SELECT COLUMNS(lambda c: c NOT SIMILAR TO 'record_id|file_id|checksum|gov.*')
+                FROM records ORDER BY source, key"""
+    assert query(rerun, stored) == query(first, stored)
 
 
 def test_a_new_surname_and_email_do_not_fork_a_person():

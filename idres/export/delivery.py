@@ -20,7 +20,13 @@ def check_folder(folder: Path) -> None:
         )
 
 
-def to_folder(writers: Mapping[str, Writer], folder: Path, inputs: Iterable[Path] = ()) -> None:
+def to_folder(
+    writers: Mapping[str, Writer],
+    folder: Path,
+    inputs: Iterable[Path] = (),
+    *,
+    at_once: bool = True,
+) -> None:
     """Each file appears whole or not at all, and never in place of an input."""
     for given in inputs:
         if any((folder / name).exists() and (folder / name).samefile(given) for name in writers):
@@ -35,14 +41,18 @@ def to_folder(writers: Mapping[str, Writer], folder: Path, inputs: Iterable[Path
             partial.replace(folder / name)
         except OSError as error:
             raise IdresError(
-                f"{folder / name} could not be written: {error.strerror}. Close it if it is open, "
+                f"{folder / name} could not be written: {error.strerror or error}. Close it if it is open, "
                 "or choose another folder."
             ) from None
         finally:
             with suppress(OSError):
                 partial.unlink()
 
-    each(deliver, writers)
+    if at_once:
+        each(deliver, writers)
+    else:
+        for name in writers:
+            deliver(name)
 
 
 def to_bytes(write: Writer) -> bytes:

@@ -12,7 +12,7 @@ from typing import ClassVar
 import duckdb
 
 from idres import sql
-from idres.errors import IdresError
+from idres.errors import IdresError, OutOfMemory
 from idres.store import runs, schema
 
 FILE_NAME = "workspace.duckdb"
@@ -119,6 +119,8 @@ class Database:
         try:
             with connection.cursor() as con:  # closing it rolls back what was not committed
                 yield con
+        except (duckdb.OutOfMemoryException, MemoryError) as error:
+            raise OutOfMemory() from error
         except _DISK_ERRORS as error:
             broken = True
             raise disk_error(error) from error
