@@ -1,5 +1,6 @@
 """Work on long arrays of whole numbers. Two numbers often travel as one, `slot << 32 | code`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,13 @@ def starts_with(texts: pa.Array, first_bytes: bytes) -> pa.Array:
     starts = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
     found = wanted.take(np.frombuffer(data, np.uint8).take(starts[:-1], mode="clip"))
     return pc.and_(pa.array(found & (starts[1:] > starts[:-1])), texts.is_valid())
+
+
+def changed(texts: pa.Array, chosen: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    """With `change` applied to the chosen few, so that the rest cost nothing."""
+    if not chosen.true_count:
+        return texts
+    return pc.replace_with_mask(texts, chosen, change(texts.filter(chosen)))
 
 
 def flags(values: pa.Array | pa.ChunkedArray) -> Flags:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from idres.arrays import starts_with
+from idres.arrays import changed, starts_with
 
 SHEET_ROWS = 1_048_575  # below the header
 _FORMULA_STARTS = b"=+-@\t\r"
@@ -39,14 +39,12 @@ def write_csv(batches: pa.RecordBatchReader | pa.Table, out: IO[bytes]) -> None:
 def _inert(column: pa.Array) -> pa.Array:
     if not pa.types.is_string(column.type):
         return column
-    risky = starts_with(column, _FORMULA_STARTS)
-    if not risky.true_count:
-        return column
-    suspects = column.filter(risky)
+    return changed(column, starts_with(column, _FORMULA_STARTS), _quoted)
+
+
+def _quoted(suspects: pa.Array) -> pa.Array:
     quoted = pc.binary_join_element_wise("'", suspects, "")
-    return pc.replace_with_mask(
-        column, risky, pc.if_else(pc.match_substring_regex(suspects, _HARMLESS), suspects, quoted)
-    )
+    return pc.if_else(pc.match_substring_regex(suspects, _HARMLESS), suspects, quoted)
 
 
 def write_workbook(

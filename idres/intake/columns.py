@@ -172,10 +172,10 @@ def _with_date_orders(
     con: sql.Connection, data: pa.Table, columns: list[Column], source: Source
 ) -> list[Column]:
     """The column's own values decide, then the analyst, then the file's other date columns."""
-    written = {column.name: f"distinct_{column.cell}" for column in columns if column.is_date}
-    for column in (column for column in columns if column.is_date):
-        con.register(written[column.name], pa.table({column.cell: data[column.cell].unique()}))
-    counts = {c.name: _order_counts(con, c, written[c.name]) for c in columns if c.is_date}
+    dated = [column for column in columns if column.is_date]
+    for column in dated:
+        con.register(f"distinct_{column.cell}", pa.table({column.cell: data[column.cell].unique()}))
+    counts = {column.name: _order_counts(con, column) for column in dated}
     told = {name: days > months for name, (days, months, *_) in counts.items() if days or months}
     usual = set(told.values())
 
@@ -194,13 +194,13 @@ def _with_date_orders(
 
     def with_shapes(column: Column) -> Column:
         usual = dates.usual(column.cell, column.day_first)
-        query = f"SELECT count({usual}) = count({column.cell}) FROM {written[column.name]}"
+        query = f"SELECT count({usual}) = count({column.cell}) FROM distinct_{column.cell}"
         return replace(column, usual_dates=sql.scalar(con, query))
 
     return [with_shapes(settled(column)) if column.is_date else column for column in columns]
 
 
-def _order_counts(con: sql.Connection, column: Column, table: str) -> tuple[int, ...]:
+def _order_counts(con: sql.Connection, column: Column) -> tuple[int, ...]:
     return sql.rows(
         con,
         f"""SELECT count(*) FILTER (a > 12 AND b <= 12), count(*) FILTER (b > 12 AND a <= 12),
@@ -208,7 +208,7 @@ def _order_counts(con: sql.Connection, column: Column, table: str) -> tuple[int,
             FROM (SELECT try_cast(p.a AS INTEGER) AS a, try_cast(p.b AS INTEGER) AS b, p.mark
                   FROM (SELECT regexp_extract(regexp_replace(cell, '^(\\d\\d)(\\d\\d)((19|20)\\d\\d)$',
                                               '\\1/\\2/\\3'), '{dates.NUMERIC}', ['a', 'mark', 'b']) AS p
-                        FROM (SELECT {column.cell} AS cell FROM {table})))""",
+                        FROM (SELECT {column.cell} AS cell FROM distinct_{column.cell})))""",
     )[0]
 
 

@@ -32,7 +32,6 @@ _IDENTIFYING = ("name", _AN_ID, "email", "phone", "government id")
 class Health:
     filled: dict[str, float]  # for each column, the share of rows that have a value
     unreadable: dict[str, int]  # for each column that has any, values that are not of its kind
-    repeated_ids: int
     findings: list[str]
 
 
@@ -61,7 +60,7 @@ def check(con: sql.Connection, cells: str, layout: Layout) -> Health:
         findings.append(f"{repeated:,} id(s) are on more than one row. Such rows are one record.")
     if _names_look_swapped(con, cells, layout):
         findings.append("The first and last names look swapped. If they are, exchange their roles.")
-    return Health(filled, unreadable, repeated, findings)
+    return Health(filled, unreadable, findings)
 
 
 def doubts(layout: Layout, source: Source) -> list[str]:

@@ -1,7 +1,7 @@
 """Rows of text to a table: find the header, and set aside what is not data."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idres.arrays import starts_with
+from idres.arrays import changed, starts_with
 from idres.errors import IdresError
 from idres.intake import grid
 from idres.intake.rows import count_filled, find_header, not_data
@@ -125,18 +125,12 @@ def _columns(rows: Iterator[list[str]], width: int) -> list[pa.ChunkedArray]:
 
 
 def _tidy(cells: pa.Array) -> pa.Array:
-    cells = _changed(cells, pc.invert(pc.string_is_ascii(cells)), _without_invisibles)
+    cells = changed(cells, pc.invert(pc.string_is_ascii(cells)), _without_invisibles)
     cells = pc.ascii_trim(cells, " \t\n\r\v\f\x1c\x1d\x1e\x1f")
     # ="00417" and '00417 are how exports stop Excel from dropping zeros.
-    cells = _changed(cells, starts_with(cells, b"='"), _unguarded)
+    cells = changed(cells, starts_with(cells, b"='"), _unguarded)
     empty = pc.equal(pc.binary_length(cells), 0)
     return pc.if_else(empty, pa.scalar(None, pa.string()), cells) if empty.true_count else cells
-
-
-def _changed(cells: pa.Array, chosen: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
-    if not chosen.true_count:
-        return cells
-    return pc.replace_with_mask(cells, chosen, change(cells.filter(chosen)))
 
 
 def _without_invisibles(cells: pa.Array) -> pa.Array:

@@ -77,7 +77,7 @@ def candidate_pairs(people: Population, open_sources: int) -> tuple[Ints, Ints]:
         if all(len(parts[name]) for name in key.parts):
             ids, keys = combined([parts[name] for name in key.parts])
             closed = 0 if key.personal else ~open_sources
-            refined = parts["setting"] if key.refine else codes[0]
+            refined = parts["setting"] if key.refine else parts["setting"][:0]
             for a, b in _pairs(ids, keys, key.cap, refined, only_refined=key.loose and not small):
                 apart = (masks[a] & masks[b] & closed) == 0
                 codes.append(a[apart] * people.size + b[apart])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idres.arrays import CODE
+from idres.graph import Groups
 from idres.sql import Floats, Ints
 
 _RIVALS = 8  # a profile's strongest candidates are examined; the rest simply count against
@@ -82,14 +83,12 @@ def choose(
     contested[a[rest]] = contested[b[rest]] = True
     among = fits & contested[a] & contested[b]
     fitting = set((a[among] << 32 | b[among]).tolist())
-    groups: dict[int, list[int]] = {}  # a group's members share one list
+    groups = Groups()
     for index, left, right in zip(rest.tolist(), a[rest].tolist(), b[rest].tolist(), strict=True):
-        mine, theirs = groups.get(left) or [left], groups.get(right) or [right]
-        if mine is not theirs and fitting.issuperset(
+        mine, theirs = groups.members(left), groups.members(right)
+        if right not in mine and fitting.issuperset(
             [x << 32 | y if x < y else y << 32 | x for x in mine for y in theirs]
         ):
-            mine += theirs
-            for member in mine:
-                groups[member] = mine
+            groups.join(left, right)
             chosen.append(index)
     return np.array(sorted(chosen), np.int64)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from idres.arrays import distinct
 from idres.graph import Groups
-from idres.normalise.features import TAG, Feature, encoded
+from idres.normalise.features import TAG, Feature
 from idres.sql import Ints
 
 _MOSTLY = 0.6
@@ -65,15 +65,10 @@ def _columns(ids: Feature, source: Ints) -> list[_Column]:
         if prefix and pc.all(pc.match_substring_regex(written, rf"^{prefix}\PL")).as_py():
             forms.append(pc.utf8_slice_codeunits(written, len(prefix)))
         sources += [one >> 16] * len(forms)
-        found += [(owner, form) for form in forms]
+        found += [Feature.from_values(owner, form, ids.size) for form in forms]
     if len(set(sources)) < 2:
         return []
-    codes, words = encoded(pa.concat_arrays([form for _, form in found]))
-    own = np.split(codes, np.cumsum([len(owner) for owner, _ in found]))
-    return [
-        _Column(number, Feature(owner, codes, words, ids.size))
-        for number, (owner, _), codes in zip(sources, found, own, strict=False)
-    ]
+    return [_Column(*column) for column in zip(sources, Feature.together(found), strict=True)]
 
 
 def _one_series(left: Feature, right: Feature, features: dict[str, Feature]) -> bool:

@@ -66,11 +66,6 @@ def of_people(con: sql.Connection, persons: Sequence[int]) -> list[Record]:
     return _load(con, f"person IN ({', '.join(map(str, persons))})")
 
 
-def by_ids(con: sql.Connection, record_ids: Sequence[int]) -> list[Record]:
-    found = _load(con, f"record_id IN ({', '.join(map(str, record_ids))})")
-    return sorted(found, key=lambda record: record_ids.index(record.record_id))
-
-
 def side_by_side(
     left: Sequence[Record], right: Sequence[Record], signals: Sequence[Signal]
 ) -> list[Line]:
