@@ -18,24 +18,27 @@ from idres.matching.levels import Levels, Signal
 from idres.matching.model import Model
 from idres.sql import Floats
 
-_ITERATIONS = 4
 _PAIRED = "l.pair = r.pair"
 
 
 def estimate_m(
-    con: sql.Connection, model: Model, signals: Sequence[Signal], levels: Levels
-) -> list[list[float]]:
-    """Run expectation maximisation over the pairs. Returns each signal's m."""
-    linker = _linker(con, model, signals, levels, prior=0.8)
-    linker.training.estimate_parameters_using_expectation_maximisation(
+    con: sql.Connection, model: Model, signals: Sequence[Signal], levels: Levels, prior: float
+) -> tuple[list[list[float]], float]:
+    """One step of expectation maximisation: each signal's m, and the share of pairs that match.
+
+    Left to iterate on clean files, Splink drives these to 0 or 1, which its own SQL cannot hold.
+    """
+    linker = _linker(con, model, signals, levels, prior)
+    session = linker.training.estimate_parameters_using_expectation_maximisation(
         _PAIRED, estimate_without_term_frequencies=True
     )
     trained = linker.misc.save_model_to_json()["comparisons"]
     linker.table_management.delete_tables_created_by_splink_from_db()  # type: ignore[no-untyped-call]
-    return [
+    rates = [
         [level.get("m_probability", 0.0) for level in found["comparison_levels"][1:]]
         for found in trained
     ]
+    return rates, session.core_model_settings.probability_two_random_records_match
 
 
 def match_weights(
@@ -82,8 +85,7 @@ def _linker(
         "blocking_rules_to_generate_predictions": [_PAIRED],
         "comparisons": [_comparison(signal, model) for signal in signals],
         "retain_matching_columns": False,
-        "max_iterations": _ITERATIONS,
-        "em_convergence": 0.005,
+        "max_iterations": 1,
     }
     frame = DuckDBAPI(con).register("paired")
     return Linker(frame, settings, log_level=logging.ERROR, validate_settings=False)

@@ -17,6 +17,9 @@ _PAIRS_PER_KEY = 1_500
 _FEWEST_PAIRS = 30
 _PRIOR_PAIRS = 30  # the starting rates count for this many pairs
 _STRANGERS = -1
+_STEPS = 2
+_LIKELY_SHARE = 0.8  # of the likely pairs, how many are presumed one person at the first step
+_LEAST_SHARE = 0.01
 
 _PLACE = ("postcode", "city", "region", "street")
 # Pairs that are nearly all one person, and the signals that their choice makes no fair sample of.
@@ -90,14 +93,17 @@ def _with_m(con: sql.Connection, model: Model, signals: Sequence[Signal], likely
     from idres.matching.splink_model import estimate_m  # slow to import; a run starts on it early
 
     seen = [signal for signal in signals if counts[signal.name].any()]
-    learned = dict(model.learned)
-    for signal, m in zip(seen, estimate_m(con, model, seen, likely), strict=True):
-        start, found = model.rates(signal), counts[signal.name]
-        trained = np.where(found > 0, m, 0) * found.sum()
-        blended = (trained + _PRIOR_PAIRS * np.array(start.m)) / (found.sum() + _PRIOR_PAIRS)
-        # A level that the sample never showed is rare, not impossible.
-        floor = np.array(start.m) / 20
-        learned[signal.label] = Rates(np.maximum(blended, floor).round(8).tolist(), start.u)
+    learned, prior = dict(model.learned), _LIKELY_SHARE
+    for _ in range(_STEPS):
+        rates, prior = estimate_m(con, Model(learned), seen, likely, prior)
+        prior = min(max(prior, _LEAST_SHARE), 1 - _LEAST_SHARE)
+        for signal, m in zip(seen, rates, strict=True):
+            start, found = model.rates(signal), counts[signal.name]
+            trained = np.where(found > 0, m, 0) * found.sum()
+            blended = (trained + _PRIOR_PAIRS * np.array(start.m)) / (found.sum() + _PRIOR_PAIRS)
+            # A level that the sample never showed is rare, not impossible.
+            floor = np.array(start.m) / 20
+            learned[signal.label] = Rates(np.maximum(blended, floor).round(8).tolist(), start.u)
     return Model(learned)
 
 
