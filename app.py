@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from idres.ui import frame, start
+from idres.ui import frame, start_page
 
 with frame.start_page():
     st.title("One row for each person, from all your HR exports")
@@ -10,6 +10,6 @@ with frame.start_page():
         "idres finds the same person across your HRIS, payroll, ATS and timesheets, however each "
         "spells them, and asks you about the few it is unsure of. Nothing leaves this computer."
     )
-    start.from_files()
-    start.from_sample()
-    start.earlier_workspaces()
+    start_page.from_files()
+    start_page.from_sample()
+    start_page.earlier_workspaces()

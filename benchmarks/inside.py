@@ -12,13 +12,13 @@ import pandas as pd
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.measure import sample
-from idres import sql
-from idres.graph import components
+from idres.base import sql
+from idres.base.graph import components
+from idres.base.paths import HOME_VARIABLE, app_root
 from idres.intake.uploads import Upload
 from idres.matching import engine
 from idres.matching.blocking import candidate_pairs
-from idres.paths import HOME_VARIABLE, app_root
-from idres.store import results
+from idres.store import saving
 from idres.ui import session
 from idres.ui.frame import PAGES
 from idres.workspace import Workspace
@@ -52,7 +52,7 @@ def blocking(work: Path) -> Iterator[str]:
             records = workspace.read(
                 sql.arrow, "SELECT *, true AS fresh FROM records ORDER BY record_id"
             )
-            job = results.as_job(records, workspace.recipe(), workspace.files())
+            job = saving.as_job(records, workspace.recipe(), workspace.files())
             people, _ = engine.after_exact_passes(job)
             a, b = candidate_pairs(people, engine.open_to_duplicates(people, job))
         truth = pd.read_csv(files[0].with_name("truth.csv")).set_index(["file", "row"])["person"]

@@ -1,7 +1,7 @@
 """Reconcile people across HR systems. These names are the public API; the modules are not."""
 
 from idres.api import Comparison, Result, compare, decide, inspect, lookup, resolve, undo
-from idres.errors import IdresError
+from idres.base.errors import IdresError
 
 __all__ = [
     "Comparison",

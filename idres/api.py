@@ -8,12 +8,13 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from idres import jobs, sql
-from idres.errors import IdresError
-from idres.export import delivery, results
+from idres import jobs
+from idres.base import sql
+from idres.base.errors import IdresError
+from idres.base.progress import Progress
+from idres.export import delivery, resolved
 from idres.jobs import Named, PathLike, Table
-from idres.progress import Progress
-from idres.reports.people import Selection
+from idres.reports.merged import Selection
 from idres.reports.summary import summarise
 from idres.store import decisions, people
 from idres.workspace import Workspace
@@ -118,6 +119,6 @@ def lookup(reference: str, *, workspace: PathLike) -> str:
 
 def _result(con: sql.Connection) -> Result:
     merged, mappings, conflicts = (
-        sql.arrow(con, output.query).to_pandas() for output in results.tables(con, Selection())[:3]
+        sql.arrow(con, output.query).to_pandas() for output in resolved.tables(con, Selection())[:3]
     )
     return Result(merged, mappings, conflicts, summarise(con).to_json())

@@ -12,16 +12,16 @@ from typing import Any, TypeAlias
 import duckdb
 import pandas as pd
 
-from idres import sql
-from idres.errors import IdresError
-from idres.export import comparison, delivery, results
+from idres.base import sql
+from idres.base.errors import IdresError
+from idres.base.progress import Progress
+from idres.export import comparison, delivery, resolved
 from idres.intake import health
-from idres.intake.columns import describe
+from idres.intake.describing import describe
 from idres.intake.uploads import Upload
-from idres.progress import Progress
 from idres.recipe import MAX_SOURCES, Reading, Recipe, Source, parse_recipe
 from idres.reports import compare
-from idres.reports.people import Selection
+from idres.reports.merged import Selection
 from idres.reports.summary import Summary, cautions, summarise
 from idres.workspace import Workspace
 
@@ -102,7 +102,7 @@ def export(con: sql.Connection, folder: Path, inputs: Sequence[Path], *, excel: 
     """Several files at a time, unless their queries do not fit in memory together."""
 
     def write(totals: Callable[[], Summary], at_once: bool) -> Summary:
-        writers = results.writers(con, Selection(), totals, excel=excel, at_once=at_once)
+        writers = resolved.writers(con, Selection(), totals, excel=excel, at_once=at_once)
         delivery.to_folder(writers, folder, inputs, at_once=at_once)
         return totals()
 

@@ -6,17 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from idres import run, sql
-from idres.errors import IdresError
-from idres.intake.columns import Described, check_identifiable, describe
+from idres.base import sql
+from idres.base.errors import IdresError
+from idres.base.parallel import each
+from idres.base.progress import Progress
+from idres.fields.kit.roles import Role
+from idres.intake.describing import Described, check_identifiable, describe
 from idres.intake.uploads import Upload
 from idres.merging import views
 from idres.merging.values import picked_keys
-from idres.parallel import each
-from idres.progress import Progress
+from idres.pipeline import run
 from idres.recipe import Recipe, Source, default_recipe
-from idres.roles import Role
-from idres.store import files, results, runs, schema
+from idres.store import files, runs, saving, schema
 from idres.store.database import Database
 from idres.store.files import StoredFile
 
@@ -141,7 +142,7 @@ def _stale(con: sql.Connection) -> str | None:
         return "The files have changed"
     if last and not files.recipe(con).matches_like(last.recipe):
         return "The roles or matching settings have changed"
-    if last and len(results.released_since(con, last.last_decision)):
+    if last and len(saving.released_since(con, last.last_decision)):
         return "A decision has been undone"
     return None
 

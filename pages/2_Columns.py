@@ -1,18 +1,18 @@
 from functools import partial
 
-from idres.ui import columns, frame
-from idres.ui.text import plain
+from idres.ui import columns_page, frame
+from idres.ui.markup import plain
 
 PURPOSE = "What each column means. Double-click a role to correct it; changes are saved at once."
 
 with frame.page("Columns", PURPOSE) as workspace:
     recipe, files = workspace.recipe(), workspace.files()
     frame.next_steps(workspace, "Policies", "Or set the policies first")
-    columns.ask_date_orders(workspace, files, recipe, answered_too=True)
+    columns_page.ask_date_orders(workspace, files, recipe, answered_too=True)
 
     frame.sections(
         {
-            plain(file.source): partial(columns.show, workspace, file, files, recipe)
+            plain(file.source): partial(columns_page.show, workspace, file, files, recipe)
             for file in files
         },
         "file",

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from idres.merging.plan import for_files
-from idres.ui import frame, policies
+from idres.ui import frame, policies_page
 
 PURPOSE = (
     "The anchor's values come first. **FILL_HOLES** uses a value only where there is none yet, "
@@ -12,10 +12,10 @@ with frame.page("Policies", PURPOSE) as workspace:
     recipe = workspace.recipe()
     plan = for_files(recipe, workspace.files())
     with st.container():
-        policies.ask_which_is_newer(workspace, recipe, plan)
-    policies.shortcuts(workspace, recipe)
-    policies.table(workspace, plan)
-    policies.preview(workspace)
+        policies_page.ask_which_is_newer(workspace, recipe, plan)
+    policies_page.shortcuts(workspace, recipe)
+    policies_page.table(workspace, plan)
+    policies_page.preview(workspace)
 
     if workspace.has_result() and not workspace.stale():
         st.page_link(

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from idres.reports.warnings import before_run
-from idres.ui import frame, matching, running, text
+from idres.ui import frame, markup, match_page, running
 
 with frame.page("Match") as workspace:
     if running.follow(workspace):
@@ -23,11 +23,11 @@ with frame.page("Match") as workspace:
             else "The defaults suit most files."
         )
     with st.container():
-        text.warnings(before_run(recipe, workspace.files()))
+        markup.warnings(before_run(recipe, workspace.files()))
 
     left, right = st.columns([3, 2], gap="large")
     with left:
-        matching.thresholds(workspace, recipe.matching)
+        match_page.thresholds(workspace, recipe.matching)
     with right:
-        matching.passes(workspace, recipe)
-        matching.more(workspace, recipe)
+        match_page.passes(workspace, recipe)
+        match_page.more(workspace, recipe)

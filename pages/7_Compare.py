@@ -1,6 +1,6 @@
-from idres.ui import comparing, frame
+from idres.ui import compare_page, frame
 
 with frame.page("Compare", needs_result=True) as workspace:
-    if found := comparing.choose(workspace):
-        comparing.bridge(workspace, found)
-        comparing.lists(workspace, found)
+    if found := compare_page.choose(workspace):
+        compare_page.bridge(workspace, found)
+        compare_page.lists(workspace, found)

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from idres.ui import frame, history
+from idres.ui import frame, history_page
 
 with frame.page("History") as workspace:
     decisions, runs = st.tabs(["Decisions", "Runs"])
     with decisions:
-        history.decision_log(workspace)
+        history_page.decision_log(workspace)
     with runs:
-        history.run_list(workspace)
+        history_page.run_list(workspace)

@@ -3,7 +3,7 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from idres import sql
+from idres.base import sql
 from idres.intake.uploads import Upload
 from idres.workspace import Workspace
 

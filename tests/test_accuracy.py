@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 
 import idres
-from idres import sql
-from idres.graph import components
+from idres.base import sql
+from idres.base.graph import components
+from idres.fields.kit.levels import compare
 from idres.intake.uploads import Upload
 from idres.matching import engine, linking
 from idres.matching.blocking import candidate_pairs
-from idres.matching.levels import compare
 from idres.matching.model import Model
 from idres.matching.splink_model import match_weights
 from idres.reports.summary import cautions
 from idres.sample import write_sample
-from idres.store import results
+from idres.store import saving
 from idres.workspace import Workspace
 from tests.helpers import pairs, query, read_csv, truth_beside, write_csv
 
@@ -121,7 +121,7 @@ def test_a_chain_is_not_linked_unless_its_ends_fit():
 def test_splink_weighs_each_pair_by_its_own_levels(company):
     workspace, _ = company
     records = workspace.read(sql.arrow, "SELECT *, true AS fresh FROM records")
-    job = results.as_job(records, workspace.recipe(), workspace.files())
+    job = saving.as_job(records, workspace.recipe(), workspace.files())
     people, _ = engine.after_exact_passes(job)
     signals, (a, b) = people.known.signals, candidate_pairs(people, open_sources=-1)
     found = compare(signals, people.pairs(a, b))

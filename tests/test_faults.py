@@ -7,10 +7,11 @@ import threading
 import duckdb
 import pytest
 
-from idres import IdresError, jobs, sql
-from idres.export import results
+from idres import IdresError, jobs
+from idres.base import sql
+from idres.base.progress import STAGES, Progress
+from idres.export import resolved
 from idres.intake.uploads import Upload
-from idres.progress import STAGES, Progress
 from idres.store import decisions, schema
 from idres.workspace import Workspace
 from tests.helpers import IDRES, ids, matched, merged, query, upload
@@ -19,7 +20,7 @@ RUN = """
 import os, resource, signal, sys
 from pathlib import Path
 from idres import IdresError
-from idres.progress import STAGES, Progress
+from idres.base.progress import STAGES, Progress
 from idres.store import runs
 from idres.workspace import Workspace
 
@@ -114,7 +115,7 @@ def test_files_that_do_not_fit_in_memory_together_are_written_in_turn(
 ):
     workspace, _ = waiting
     workspace.read(jobs.export, tmp_path / "together", [], excel=False)
-    write_csv = results.write_csv
+    write_csv = resolved.write_csv
 
     def only_alone(*arguments):
         if threading.current_thread() is not caller:
@@ -122,7 +123,7 @@ def test_files_that_do_not_fit_in_memory_together_are_written_in_turn(
         write_csv(*arguments)
 
     caller = threading.current_thread()
-    monkeypatch.setattr(results, "write_csv", only_alone)
+    monkeypatch.setattr(resolved, "write_csv", only_alone)
     workspace.read(jobs.export, tmp_path / "in turn", [], excel=False)
     together, in_turn = (
         {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import idres
 from idres import IdresError
 from idres.intake import grid
-from idres.intake.columns import describe
+from idres.intake.describing import describe
 from idres.intake.guess import guess_roles
 from idres.intake.table import read_table
 from idres.recipe import ColumnSettings, DateOrder, Reading, Source

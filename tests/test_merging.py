@@ -5,7 +5,8 @@ import pytest
 from idres.merging import snapshots
 from idres.merging.plan import for_result
 from idres.recipe import Policy, Reducer
-from idres.reports import insight, people, queue
+from idres.reports import insight, queue
+from idres.reports import merged as table
 from idres.reports.summary import summarise
 from idres.store import decisions
 from tests.helpers import matched, merged, query
@@ -70,7 +71,7 @@ def test_only_real_disagreements_are_conflicts_and_a_pick_outranks_policy(worksp
     workspace.update(lambda recipe: recipe.with_column("pay", "Dept", policy=Policy.OVERWRITE))
     assert column(workspace, "Department") == ["Research", "Finance"]
     assert [row["person"] for row in workspace.read(queue.value_conflicts, key)] == [2]
-    assert {o.column: o.source for o in workspace.read(people.origins, 1)}[
+    assert {o.column: o.source for o in workspace.read(table.origins, 1)}[
         "Department"
     ] == "Your choice"
     workspace.decide(decisions.undo)
@@ -89,8 +90,8 @@ def test_a_date_is_compared_by_what_it_means_in_its_file():
 
 def test_search_and_selection(workspace):
     for wanted in ("hall, zoe", "ZOE@Y", "p0000001"):
-        assert [row["name"] for row in workspace.read(people.search, wanted)] == ["Zoë Hall"]
-    page = workspace.read(people.merged_page, people.Selection("chen", columns=("DOB",)))
+        assert [row["name"] for row in workspace.read(table.search, wanted)] == ["Zoë Hall"]
+    page = workspace.read(table.merged_page, table.Selection("chen", columns=("DOB",)))
     assert page.to_pylist() == [{"master_id": "P0000002", "DOB": "1985-01-30"}]
 
 

@@ -2,12 +2,12 @@ import random
 from dataclasses import replace
 
 import idres
-from idres import run
+from idres.fields.kit.roles import Role
 from idres.intake.uploads import Upload
-from idres.normalise.records import build_records
+from idres.pipeline import run
 from idres.recipe import Policy, Unmatched
+from idres.records.building import build_records
 from idres.reports.summary import cautions
-from idres.roles import Role
 from idres.sample import write_sample
 from idres.store import decisions, people
 from idres.workspace import Workspace

@@ -4,12 +4,14 @@ from decimal import Decimal
 import pyarrow as pa
 import pytest
 
-from idres import sql
+from idres.base import sql
+from idres.fields import email, employee_id, gov_id, phone
+from idres.fields.kit import dates, likeness, numbers, text
+from idres.fields.kit.roles import Role
+from idres.fields.name import spelling
+from idres.fields.name.reading import split_full_names
+from idres.intake.layout import Column
 from idres.matching.addresses import guess
-from idres.normalise import dates, emails, govids, ids, likeness, names, numbers, phones, text
-from idres.normalise.layout import Column
-from idres.normalise.name_columns import split_full_names
-from idres.roles import Role
 from idres.sample import sample_files
 
 CON = sql.connect()
@@ -44,8 +46,8 @@ def read(expression, value):
     ],
 )
 def test_full_names(written, given, middles, family, suffixes):
-    parts = names.split_full_name(written)
-    first, last = names.read_given(parts.given), names.read_family(parts.family)
+    parts = spelling.split_full_name(written)
+    first, last = spelling.read_given(parts.given), spelling.read_family(parts.family)
     assert (first.names, first.middles, last.names) == (given, middles, family)
     assert first.suffixes + last.suffixes == suffixes
 
@@ -61,7 +63,7 @@ def test_full_names(written, given, middles, family, suffixes):
     ],
 )
 def test_companies(written, expected):
-    assert names.split_full_name(written).is_company is expected
+    assert spelling.split_full_name(written).is_company is expected
 
 
 def test_the_quick_split_agrees_with_the_full_one():
@@ -75,7 +77,9 @@ def test_the_quick_split_agrees_with_the_full_one():
     given, family, _ = (
         part.firsts().fill_null("").to_pylist() for part in split_full_names(pa.array(written))
     )
-    assert list(zip(given, family, strict=True)) == [names.split_full_name(n)[:2] for n in written]
+    assert list(zip(given, family, strict=True)) == [
+        spelling.split_full_name(n)[:2] for n in written
+    ]
 
 
 @pytest.mark.parametrize(
@@ -145,7 +149,7 @@ def test_likeness_either_way_round(test, x, y, expected):
     ],
 )
 def test_phones(written, expected):
-    assert read(phones.phone("cell"), written) == expected
+    assert read(phone.phone("cell"), written) == expected
 
 
 @pytest.mark.parametrize(
@@ -160,7 +164,7 @@ def test_phones(written, expected):
     ],
 )
 def test_emails(written, expected):
-    assert read(emails.personal("cell"), written) == expected
+    assert read(email.personal("cell"), written) == expected
 
 
 @pytest.mark.parametrize(
@@ -254,12 +258,12 @@ def test_the_decimal_mark_is_a_fact_about_the_column(values, expected):
     ],
 )
 def test_ids(written, expected):
-    assert read(ids.key(ids.as_written("cell")), written) == expected
+    assert read(employee_id.key(employee_id.as_written("cell")), written) == expected
 
 
 def test_government_ids():
     def hashed(value, key=b"one"):
-        return govids.hashed(value, key)
+        return gov_id.hashed(value, key)
 
     assert hashed("036-90-0399") == hashed("36900399") == hashed("36900399.0")
     tail = hashed("036-90-0399").split(":")[1]

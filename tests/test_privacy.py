@@ -8,8 +8,8 @@ import pytest
 
 import idres
 from idres import IdresError, jobs
+from idres.fields.kit.roles import Role
 from idres.intake.uploads import Upload
-from idres.roles import Role
 from idres.store import decisions
 from idres.workspace import Workspace
 from tests.helpers import ids, matched, query, read_csv, upload

@@ -8,27 +8,35 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import idres
-from idres import sql
-from idres.arrays import starts_with
-from idres.normalise import ids, names
+from idres.base import sql
+from idres.base.arrays import starts_with
+from idres.fields import employee_id
+from idres.fields.name import spelling
 
 CON = sql.connect()
-WORDS = sorted({*names.SPECIAL_WORDS, *names.PLACEHOLDERS, "ann", "robert", "li"})
+WORDS = sorted({*spelling.SPECIAL_WORDS, *spelling.PLACEHOLDERS, "ann", "robert", "li"})
 
 
 def test_plain_names(monkeypatch):
     texts = [f"{word.title()}{tail}" for word in WORDS for tail in ("", " J", " J.", " V", " x")]
-    readers = (names.read_given.__wrapped__, names.read_family.__wrapped__, names.is_company)
+    readers = (
+        spelling.read_given.__wrapped__,
+        spelling.read_family.__wrapped__,
+        spelling.is_company,
+    )
     quick = {text: [read(text) for read in readers] for text in texts}
-    monkeypatch.setattr(names, "_is_one_plain_word", lambda _: False)
-    monkeypatch.setattr(names, "_plain_with_initial", lambda _: None)
+    monkeypatch.setattr(spelling, "_is_one_plain_word", lambda _: False)
+    monkeypatch.setattr(spelling, "_plain_with_initial", lambda _: None)
     assert quick == {text: [read(text) for read in readers] for text in texts}
 
 
 @given(st.text("Ee- 017", min_size=1, max_size=6))
 def test_plain_ids(written):
     in_full = re.sub(r"^(E*)[ -]*0*(\d)|^(E*)[ -]+", r"\1\2\3", written.upper())
-    assert sql.scalar(CON, f"SELECT {ids.key('cell')} FROM (SELECT ? AS cell)", written) == in_full
+    assert (
+        sql.scalar(CON, f"SELECT {employee_id.key('cell')} FROM (SELECT ? AS cell)", written)
+        == in_full
+    )
 
 
 @given(st.lists(st.none() | st.text("=-aé", max_size=2)), st.integers(0, 3))

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from idres.export.results import Writer
+from idres.export.resolved import Writer
 from idres.export.writers import Sheet, write_csv, write_workbook
 from idres.reports.compare import Comparison
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from idres.errors import IdresError
-from idres.export.results import Writer
-from idres.parallel import each
+from idres.base.errors import IdresError
+from idres.base.parallel import each
+from idres.export.resolved import Writer
 
 
 def check_folder(folder: Path) -> None:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from idres.arrays import changed, starts_with
+from idres.base.arrays import changed, starts_with
 
 SHEET_ROWS = 1_048_575  # below the header
 _FORMULA_STARTS = b"=+-@\t\r"

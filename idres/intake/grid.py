@@ -13,7 +13,7 @@ import charset_normalizer
 import clevercsv
 import python_calamine as calamine
 
-from idres.errors import IdresError
+from idres.base.errors import IdresError
 from idres.intake.headers import names_people
 from idres.recipe import Reading
 

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from idres.base.paths import config
+from idres.fields import email, employee_id, gov_id
+from idres.fields.kit import dates
+from idres.fields.kit.roles import DATE_ROLES, NAME_ROLES, Role
+from idres.fields.kit.text import words
+from idres.fields.name.nicknames import formal_names
 from idres.intake.headers import about_a_thing, role_of, role_within
-from idres.normalise import dates, emails, govids, ids
-from idres.normalise.nicknames import formal_names
-from idres.normalise.text import words
-from idres.paths import config
-from idres.roles import DATE_ROLES, NAME_ROLES, Role
 
 _LETTERS = r"[^\W\d_]"
-_PERSON = rf"{_LETTERS}[^\d@]*[ ,]+{_LETTERS}[^\d@]*({ids.IN_BRACKETS})?"
+_PERSON = rf"{_LETTERS}[^\d@]*[ ,]+{_LETTERS}[^\d@]*({employee_id.IN_BRACKETS})?"
 _DATE = rf"{dates.UNMISTAKABLE}|\d{{8}}|\d{{4,5}}(\.\d+)?"
 _PHONE = r"'?[+(]*\d[\d\s()./-]{5,}.{0,12}"
 _NUMBER = r"\d+([.,]\d+)?"
@@ -22,7 +23,7 @@ _SHAPES = {
     Role.FULL_NAME: _PERSON,
     Role.FIRST_NAME: r"[^\d@]+",
     Role.LAST_NAME: r"[^\d@]+",
-    Role.EMAIL: f".*{emails.PATTERN}.*",
+    Role.EMAIL: f".*{email.PATTERN}.*",
     Role.PHONE: _PHONE,
     Role.DOB: _DATE,
     Role.HIRE_DATE: _DATE,
@@ -51,7 +52,7 @@ def share(values: Sequence[str], pattern: str) -> float:
 def _guess(header: str, values: Sequence[str]) -> Role:
     spelled, within = role_of(header), role_within(header)
     # Hashed whoever it belongs to, and whatever the header says.
-    if share(values, govids.PATTERN) > 0.5 or (within == Role.GOV_ID and _fits(within, values)):
+    if share(values, gov_id.PATTERN) > 0.5 or (within == Role.GOV_ID and _fits(within, values)):
         return Role.GOV_ID
     if spelled:
         return _checked(spelled, header, values)

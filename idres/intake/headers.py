@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
-from idres.normalise.text import words
-from idres.paths import config
-from idres.roles import IDENTIFYING_ROLES, Role
+from idres.base.paths import config
+from idres.fields.kit.roles import IDENTIFYING_ROLES, Role
+from idres.fields.kit.text import words
 
 _BRACKETED = re.compile(r"\[[^\]]*\]|\([^)]*\)")
 _SECTION = re.compile(r"\s*(?::|\s-\s|(?<=[a-z]{3})\.(?=[a-zA-Z]{2})|(?<=ddress)-)\s*")

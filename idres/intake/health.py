@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from idres import sql
-from idres.normalise import emails, govids, ids, phones, text
-from idres.normalise.columns import columns_for
-from idres.normalise.layout import Column, Layout
-from idres.normalise.nicknames import formal_names
+from idres.base import sql
+from idres.fields import email, employee_id, gov_id, phone
+from idres.fields.kit import text
+from idres.fields.kit.roles import NAME_ROLES, Role
+from idres.fields.name.nicknames import formal_names
+from idres.intake.layout import Column, Layout
 from idres.recipe import Reducer, Rule, Source
-from idres.roles import NAME_ROLES, Role
+from idres.records.rules import columns_for
 
 _PREVIEW_ROWS = 8
 _AN_ID = "an id (used if it is the same one)"
@@ -53,7 +54,7 @@ def check(con: sql.Connection, cells: str, layout: Layout) -> Health:
     for written in layout.ids()[:1]:
         repeated = sql.scalar(
             con,
-            f"""SELECT count(*) FROM (SELECT {ids.key("id")} FROM (SELECT {written} AS id FROM {cells})
+            f"""SELECT count(*) FROM (SELECT {employee_id.key("id")} FROM (SELECT {written} AS id FROM {cells})
                 WHERE id IS NOT NULL GROUP BY 1 HAVING count(*) > 1)""",
         )
     if repeated:
@@ -117,7 +118,7 @@ def signals(layout: Layout, source: Source, rules: Sequence[Rule]) -> dict[str, 
 
 def preview(con: sql.Connection, cells: str, layout: Layout) -> pa.Table:
     shown = (
-        f"CASE WHEN {c.cell} IS NOT NULL THEN '{govids.HIDDEN}' END" if c.hashed else c.cell
+        f"CASE WHEN {c.cell} IS NOT NULL THEN '{gov_id.HIDDEN}' END" if c.hashed else c.cell
         for c in layout.columns
     )
     found = sql.arrow(con, f"SELECT {', '.join(shown)} FROM {cells} LIMIT {_PREVIEW_ROWS}")
@@ -128,10 +129,10 @@ def _reader(column: Column) -> str:
     if column.is_date:
         return column.date()
     if column.role == Role.EMAIL:
-        return f"{emails.addresses(column.cell)}[1]"
+        return f"{email.addresses(column.cell)}[1]"
     if column.role == Role.EMPLOYEE_ID:
-        return ids.as_written(column.cell)
-    return phones.phone(column.cell) if column.role == Role.PHONE else ""
+        return employee_id.as_written(column.cell)
+    return phone.phone(column.cell) if column.role == Role.PHONE else ""
 
 
 def _names_look_swapped(con: sql.Connection, cells: str, layout: Layout) -> bool:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from idres.fields import gov_id
+from idres.fields.kit.roles import Role
+from idres.intake.layout import Column
 from idres.intake.table import Table
-from idres.normalise import govids
-from idres.normalise.layout import Column
-from idres.roles import Role
 
 # A social security number in a note, or in a row whose cells have slipped.
 _STRAY = r"(^|[^\d-])\d{3}-\d\d-\d{4}($|[^\d-])"
@@ -24,7 +24,7 @@ def protect(table: Table, columns: Sequence[Column], key: bytes) -> Table:
         elif column.guess == Role.GOV_ID or column.usual_dates:
             continue  # the analyst has said that these are something else
         elif strays := _count_strays(cells):
-            cells = pc.replace_substring_regex(cells, _STRAY, rf"\1{govids.HIDDEN}\2")
+            cells = pc.replace_substring_regex(cells, _STRAY, rf"\1{gov_id.HIDDEN}\2")
             warnings.append(
                 f"{column.name}: {strays:,} value(s) look like a government id, and were hidden."
             )
@@ -40,5 +40,5 @@ def _count_strays(cells: pa.ChunkedArray) -> int:
 
 def _hashed(cells: pa.ChunkedArray, key: bytes) -> pa.Array:
     encoded = cells.combine_chunks().dictionary_encode()
-    hashes = [govids.hashed(value, key) for value in encoded.dictionary.to_pylist()]
+    hashes = [gov_id.hashed(value, key) for value in encoded.dictionary.to_pylist()]
     return pa.array(hashes, pa.string()).take(encoded.indices)

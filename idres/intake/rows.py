@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from idres.arrays import Flags, flags
-from idres.errors import IdresError
+from idres.base.arrays import Flags, flags
+from idres.base.errors import IdresError
+from idres.fields import email, gov_id
+from idres.fields.kit import dates
+from idres.fields.kit.roles import Role
 from idres.intake.headers import names_people, role_of
-from idres.normalise import dates, emails, govids
-from idres.roles import Role
 
 _TOTAL = (
     r"(?i)^[\W_]*((grand |report |sub-? ?)?totals?|summe|gesamt(summe|ergebnis)?|zwischensumme"
@@ -27,7 +28,7 @@ _SENTENCE = r"(\S+\s+){2}"
 _UNIT = re.compile(
     r"(?i)[(\[]?([$€£%]|usd|eur|gbp|chf|h|hrs|hours|days|years|[dmy]{2,4}\W[dmy./-]+)[)\]]?"
 )
-_DATA = re.compile(rf"{emails.PATTERN}|{dates.UNMISTAKABLE}|{govids.PATTERN}|[-+(]?\d[\d\s().,-]*")
+_DATA = re.compile(rf"{email.PATTERN}|{dates.UNMISTAKABLE}|{gov_id.PATTERN}|[-+(]?\d[\d\s().,-]*")
 
 
 def find_header(top: Sequence[Sequence[str]]) -> int:

@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idres.arrays import changed, starts_with
-from idres.errors import IdresError
+from idres.base.arrays import changed, starts_with
+from idres.base.errors import IdresError
+from idres.fields import gov_id
 from idres.intake import grid
 from idres.intake.rows import count_filled, find_header, not_data
-from idres.normalise import govids
 from idres.recipe import Reading
 
 _HEADER_WITHIN = 50
@@ -66,7 +66,7 @@ def _lay_out(file_name: str, rows: Iterator[list[str]], reading: Reading) -> Tab
     if header_row > len(top):
         raise IdresError(f"it has no row {header_row}. Choose another header row.")
     header = [" ".join(cell.split()) for cell in top[header_row - 1]]
-    if any(re.fullmatch(govids.PATTERN, cell) for cell in header):
+    if any(re.fullmatch(gov_id.PATTERN, cell) for cell in header):
         raise IdresError(f"row {header_row} holds data, not a header. Add a row of column names.")
     while header and not header[-1]:
         header.pop()

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from idres.errors import IdresError
+from idres.base.errors import IdresError
 from idres.intake import grid
 from idres.intake.table import Table, from_frame, read_table
 from idres.recipe import Reading, Recipe, Source

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idres import sql
-from idres.normalise.features import Feature
-from idres.paths import config
-from idres.sql import Ints
+from idres.base import sql
+from idres.base.features import Feature
+from idres.base.paths import config
+from idres.base.sql import Ints
 
 _FEWEST_COLLEAGUES = 10
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from idres.arrays import CODE, distinct, each_with_each
+from idres.base.arrays import CODE, distinct, each_with_each
+from idres.base.parallel import each
+from idres.base.sql import Ints
 from idres.matching.keys import blocks, combined, mixed, pairs_within
 from idres.matching.population import Population
-from idres.parallel import each
-from idres.sql import Ints
 
 # Below this many profiles, a name that nearly agrees is rare enough to be worth a look by itself.
 _SMALL = 20_000

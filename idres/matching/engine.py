@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from idres import sql
-from idres.graph import components
+from idres.base import sql
+from idres.base.graph import components
+from idres.base.parallel import in_background
+from idres.base.progress import Progress
+from idres.base.sql import Ints
+from idres.fields.kit.levels import compare
+from idres.fields.name.nicknames import formal_names
 from idres.matching import exact, explaining
 from idres.matching.blocking import candidate_pairs
 from idres.matching.keys import mixed
-from idres.matching.levels import compare
 from idres.matching.model import Model, weights
 from idres.matching.population import Population
 from idres.matching.prepare import prepare
 from idres.matching.prior import bits_of, sources_with_duplicates
 from idres.matching.scored import ScoredPass
 from idres.matching.training import train
-from idres.normalise.nicknames import formal_names
-from idres.parallel import in_background
-from idres.progress import Progress
 from idres.recipe import Matching, Method
-from idres.sql import Ints
 
 _NO_PAIRS = (np.zeros(0, np.int64), np.zeros(0, np.int64))
 _REPEATED = exact.Pass("repeated_row", "Repeated row", "the file repeats this person", ())

@@ -7,16 +7,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idres.arrays import CODE, Flags, distinct, each_with_each
-from idres.graph import components
+from idres.base.arrays import CODE, Flags, distinct, each_with_each
+from idres.base.features import TAG
+from idres.base.graph import components
+from idres.base.sql import Ints
+from idres.fields.gov_id import HIDDEN
+from idres.fields.kit.levels import Says, Signal, compare
 from idres.matching import keys
-from idres.matching.levels import Says, Signal, compare
 from idres.matching.population import Population
 from idres.matching.signals import BY_NAME
-from idres.normalise.features import TAG
-from idres.normalise.govids import HIDDEN
 from idres.recipe import Matching
-from idres.sql import Ints
 
 MAX_HOLDERS = 30  # a key that more groups hold than this identifies nobody
 _GUARDS = ("given", "initial", "suffix", "dob", "gov_id", "gender")

@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idres.arrays import Flags
-from idres.matching.levels import Levels, Signal
-from idres.normalise.features import TAG
-from idres.normalise.govids import HIDDEN
-from idres.normalise.pairs import Pairs
-from idres.sql import Floats, Ints
+from idres.base.arrays import Flags
+from idres.base.features import TAG
+from idres.base.sql import Floats, Ints
+from idres.fields.gov_id import HIDDEN
+from idres.fields.kit.levels import Levels, Signal
+from idres.fields.kit.pairs import Pairs
 
 SIGNAL = pa.struct(
     {

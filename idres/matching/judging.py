@@ -10,15 +10,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from idres.arrays import Flags, distinct
+from idres.base.arrays import Flags, distinct
+from idres.base.sql import Floats, Ints
+from idres.fields.kit.levels import Levels, Says, Signal
 from idres.matching import linking
-from idres.matching.levels import Levels, Says, Signal
 from idres.matching.model import Model, kin_weight
 from idres.matching.population import Population
 from idres.matching.prior import Prior, bits_of
 from idres.matching.signals import BY_NAME
 from idres.recipe import Matching, Method
-from idres.sql import Floats, Ints
 
 RELATIVES = 0.1  # how many relatives under the same roof a person has in the files
 _IDENTIFIERS = ("email", "phone", "dob", "gov_id", "id", "street", "hire_date")

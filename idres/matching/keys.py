@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from idres.arrays import CODE, distinct, each_with_each
-from idres.sql import Ints
+from idres.base.arrays import CODE, distinct, each_with_each
+from idres.base.sql import Ints
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from idres.arrays import CODE
-from idres.graph import Groups
-from idres.sql import Floats, Ints
+from idres.base.arrays import CODE
+from idres.base.graph import Groups
+from idres.base.sql import Floats, Ints
 
 _RIVALS = 8  # a profile's strongest candidates are examined; the rest simply count against
 _NEGLIGIBLE = 1e-4

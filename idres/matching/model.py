@@ -8,12 +8,12 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from idres.matching.levels import Levels, Rarity, Says, Signal
+from idres.base.parallel import each
+from idres.base.sql import Floats
+from idres.fields.kit.levels import Levels, Rarity, Says, Signal
+from idres.fields.kit.pairs import Pairs
 from idres.matching.signals import BY_NAME
-from idres.normalise.pairs import Pairs
-from idres.parallel import each
 from idres.recipe import Matching, Method
-from idres.sql import Floats
 
 # A disagreement that this share of true pairs show is a habit of the files, not a contradiction.
 _HABIT = 0.015

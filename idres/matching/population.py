@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from idres.arrays import CODE, distinct, spread
-from idres.graph import components
-from idres.matching.levels import Signal
+from idres.base.arrays import CODE, distinct, spread
+from idres.base.features import Feature
+from idres.base.graph import components
+from idres.base.sql import Ints
+from idres.fields.kit.levels import Signal
+from idres.fields.kit.pairs import Pairs
 from idres.matching.prepare import FROM_ADDRESS, Prepared
-from idres.normalise.features import Feature
-from idres.normalise.pairs import Pairs
-from idres.sql import Ints
 
 _CLOSEST = 8  # how many of a group's records are candidates to stand for it in a link
 

@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from idres.arrays import distinct
+from idres.base.arrays import distinct
+from idres.base.features import FEATURES, TAG, Feature
+from idres.base.parallel import each, in_background
+from idres.base.sql import Ints
+from idres.fields.kit.levels import Signal
 from idres.matching import addresses, series
-from idres.matching.levels import Signal
 from idres.matching.signals import SIGNALS, evidence
-from idres.normalise.features import FEATURES, TAG, Feature
-from idres.parallel import each, in_background
-from idres.sql import Ints
 
 UNRELATED_NAMES = 3  # this many unrelated people share a value only if it is nobody's own
 FROM_ADDRESS = {name: f"mail_{name}" for name in ("givens", "formals", "initials", "surnames")}

@@ -10,10 +10,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from idres.arrays import distinct
+from idres.base.arrays import distinct
+from idres.base.sql import Floats, Ints
 from idres.matching.keys import mixed
 from idres.matching.population import Population
-from idres.sql import Floats, Ints
 
 _ITERATIONS = 6
 _SMOOTHING = 1.0

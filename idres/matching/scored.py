@@ -7,18 +7,18 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from idres import sql
-from idres.arrays import distinct
+from idres.base import sql
+from idres.base.arrays import distinct
+from idres.base.parallel import each, in_background
+from idres.base.progress import Progress
+from idres.base.sql import Floats, Ints
+from idres.fields.kit.levels import Signal
 from idres.matching import linking
 from idres.matching.explaining import explain
 from idres.matching.judging import Judged, joinable, judge, summed
-from idres.matching.levels import Signal
 from idres.matching.model import Model, weights
 from idres.matching.population import Population
-from idres.parallel import each, in_background
-from idres.progress import Progress
 from idres.recipe import Matching, Method
-from idres.sql import Floats, Ints
 
 _HOPELESS = -4.0  # Splink's weight, in bits, below which a pair is dropped
 _MAX_ROUNDS = 12

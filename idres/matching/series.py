@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from idres.arrays import distinct
-from idres.graph import Groups
-from idres.normalise.features import TAG, Feature
-from idres.sql import Ints
+from idres.base.arrays import distinct
+from idres.base.features import TAG, Feature
+from idres.base.graph import Groups
+from idres.base.sql import Ints
 
 _MOSTLY = 0.6
 _CONTAINED = 0.8

@@ -4,11 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from idres.arrays import Flags, distinct
-from idres.matching.levels import Level, Rarity, Says, Signal
-from idres.normalise import likeness as like
-from idres.normalise.features import Feature
-from idres.normalise.pairs import ALWAYS, Condition, Pairs, alike, both, either, has, passes, shares
+from idres.base.arrays import Flags, distinct
+from idres.base.features import Feature
+from idres.fields.kit import likeness as like
+from idres.fields.kit.levels import Level, Rarity, Says, Signal
+from idres.fields.kit.pairs import (
+    ALWAYS,
+    Condition,
+    Pairs,
+    alike,
+    both,
+    either,
+    has,
+    passes,
+    shares,
+)
 
 EXACT, NEAR = Rarity.EXACT, Rarity.NEAR
 AGREES, PERSONAL, DOUBT, CONTRADICTS = Says.AGREES, Says.PERSONAL, Says.DOUBT, Says.CONTRADICTS

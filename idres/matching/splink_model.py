@@ -12,11 +12,11 @@ import numpy as np
 import pyarrow as pa
 from splink import DuckDBAPI, Linker
 
-from idres import sql
-from idres.arrays import numbered
-from idres.matching.levels import Levels, Signal
+from idres.base import sql
+from idres.base.arrays import numbered
+from idres.base.sql import Floats
+from idres.fields.kit.levels import Levels, Signal
 from idres.matching.model import Model
-from idres.sql import Floats
 
 _PAIRED = "l.pair = r.pair"
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from idres import sql
+from idres.base import sql
+from idres.base.sql import Ints
+from idres.fields.kit.levels import Levels, Rarity, Signal, compare
 from idres.matching import keys
-from idres.matching.levels import Levels, Rarity, Signal, compare
 from idres.matching.model import Model, Rates
 from idres.matching.population import Population
-from idres.sql import Ints
 
 _RECORDS = 5_000  # sampled to pair strangers
 _NEIGHBOURS = 2

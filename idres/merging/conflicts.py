@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from idres import sql
+from idres.base import sql
 from idres.merging import values
 from idres.merging.plan import Input, Output, Plan
-from idres.normalise.columns import comparable
+from idres.records.rules import comparable
 
 # A row that only repeats another in a log is no duplicate to fix.
 DUPLICATES = """

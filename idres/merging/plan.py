@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
-from idres import sql
-from idres.errors import IdresError
-from idres.normalise.layout import Column
-from idres.normalise.text import compact
+from idres.base import sql
+from idres.base.errors import IdresError
+from idres.fields.kit.roles import Role
+from idres.fields.kit.text import compact
+from idres.intake.layout import Column
 from idres.recipe import Policy, Recipe, Reducer, Source, Unmatched
-from idres.roles import Role
 from idres.store import files, runs
 from idres.store.files import StoredFile
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from idres import sql
+from idres.base import sql
+from idres.fields.kit import numbers
+from idres.fields.kit.roles import NAME_ROLES, Role
 from idres.intake.grid import MAX_ROWS
 from idres.merging.plan import Input, Output, Plan, fixed_names
-from idres.normalise import numbers
 from idres.recipe import Policy, Reducer
-from idres.roles import NAME_ROLES, Role
 from idres.store.files import StoredFile
 
 _LATEST_BY = (Role.WORK_DATE, Role.ASSIGNMENT_END, Role.ASSIGNMENT_START)

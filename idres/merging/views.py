@@ -1,6 +1,6 @@
 """The views that follow the policies, for whoever reads the workspace with DuckDB."""
 
-from idres import sql
+from idres.base import sql
 from idres.merging import conflicts, plan, values
 from idres.store import runs, schema
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from idres import sql
+from idres.base import sql
+from idres.fields.kit import text
+from idres.fields.kit.roles import Role
+from idres.intake.layout import Column
 from idres.merging.plan import Input, Plan
-from idres.normalise import text
-from idres.normalise.columns import comparable
-from idres.normalise.layout import Column
 from idres.recipe import Policy
-from idres.roles import Role
+from idres.records.rules import comparable
 from idres.store.files import StoredFile
 
 # A slip of one digit is likelier than a real change only in these.

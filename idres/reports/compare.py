@@ -7,12 +7,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from idres import sql
-from idres.errors import IdresError
+from idres.base import sql
+from idres.base.errors import IdresError
+from idres.fields.kit.roles import Role
 from idres.merging import plan, snapshots, values
 from idres.recipe import Reducer
 from idres.reports import changes
-from idres.roles import Role
 from idres.store import files
 from idres.store.files import StoredFile
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from idres import sql
-from idres.reports import records
+from idres.base import sql
+from idres.reports import side_by_side
 from idres.reports.queue import PAGE
 
 
@@ -12,7 +12,7 @@ def decisions(con: sql.Connection, search: str = "") -> list[dict[str, Any]]:
     return sql.dicts(
         con,
         f"""WITH named AS (SELECT decision_id, bool_or(NOT active) AS stranded,
-                         list(concat_ws(' ', display_name, '(' || {records.label("records")} || ')')
+                         list(concat_ws(' ', display_name, '(' || {side_by_side.label("records")} || ')')
                               ORDER BY place) AS names
                   FROM (SELECT decision_id, unnest(ids) AS record_id, generate_subscripts(ids, 1) AS place
                         FROM (SELECT decision_id, list_prepend(record_id, others) AS ids FROM merge_log))
@@ -20,7 +20,7 @@ def decisions(con: sql.Connection, search: str = "") -> list[dict[str, Any]]:
         log AS (FROM merge_log JOIN named USING (decision_id)
                 WHERE contains(lower(concat_ws(' ', names, actor, reason)), lower(?))
                 ORDER BY decision_id DESC LIMIT {PAGE}),
-        earlier AS (SELECT decision_id, list({{'record': {records.label("records")}, 'master_id': was.master_id,
+        earlier AS (SELECT decision_id, list({{'record': {side_by_side.label("records")}, 'master_id': was.master_id,
                                                'match_pass': was.match_pass}}
                                                     ORDER BY was.master_id, record_id) AS before
                     FROM (SELECT decision_id, unnest(before) AS was FROM log)

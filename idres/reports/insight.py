@@ -6,12 +6,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from idres import sql
+from idres.base import sql
 from idres.matching.model import Model
 from idres.matching.signals import SIGNALS, evidence
 from idres.merging import plan, values
 from idres.recipe import Policy
-from idres.reports import records
+from idres.reports import side_by_side
 from idres.reports.queue import PAGE
 from idres.reports.summary import states
 from idres.store import runs
@@ -39,8 +39,8 @@ def examples(con: sql.Connection, threshold: float) -> list[dict[str, Any]]:
     return sql.dicts(
         con,
         f"""WITH scores AS MATERIALIZED ({_SCORES})
-        SELECT confidence, x.display_name AS name, {records.label("x")} AS record,
-               y.display_name AS candidate, {records.label("y")} AS candidate_record
+        SELECT confidence, x.display_name AS name, {side_by_side.label("x")} AS record,
+               y.display_name AS candidate, {side_by_side.label("y")} AS candidate_record
         FROM ((FROM scores WHERE confidence >= $1 ORDER BY confidence, a LIMIT 3) UNION ALL
               (FROM scores WHERE confidence < $1 ORDER BY confidence DESC, a LIMIT 3))
         JOIN records x ON x.record_id = a JOIN records y ON y.record_id = b ORDER BY confidence DESC, a""",
@@ -72,7 +72,7 @@ def unmatched(con: sql.Connection, source: str) -> pa.Table:
                 SELECT record_id, arg_max(other, confidence) AS other, max(confidence) AS confidence
                 FROM (SELECT a AS record_id, b AS other, confidence FROM near_misses UNION ALL
                       SELECT b, a, confidence FROM near_misses) SEMI JOIN alone USING (record_id) GROUP BY ALL)
-        SELECT {records.label("r")} AS record, r.display_name AS name, CASE
+        SELECT {side_by_side.label("r")} AS record, r.display_name AS name, CASE
             WHEN r.is_company THEN 'It names a company, not a person'
             WHEN state = 'awaiting_review' THEN 'It has an open question'
             WHEN r.record_id IN (SELECT unnest([a, b]) FROM decided_pairs WHERE NOT same)
@@ -81,7 +81,7 @@ def unmatched(con: sql.Connection, source: str) -> pa.Table:
                 THEN 'It has no usable name, email or phone'
             WHEN other IS NULL OR confidence < 0.005 THEN 'Nobody in the other files resembles it'
             ELSE format('The nearest is {{}} ({{}}), at only {{:.0f}}%', coalesce(o.display_name, ''),
-                        {records.label("o")}, 100 * confidence) END AS why
+                        {side_by_side.label("o")}, 100 * confidence) END AS why
         FROM alone JOIN records r USING (record_id) LEFT JOIN nearest USING (record_id)
         LEFT JOIN records o ON o.record_id = other ORDER BY r.record_id""",
         source,

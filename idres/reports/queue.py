@@ -6,10 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from idres import sql
+from idres.base import sql
 from idres.merging import conflicts, plan
-from idres.reports import records
-from idres.reports.records import Line, Record, Signal
+from idres.reports import side_by_side
+from idres.reports.side_by_side import Line, Record, Signal
 
 PAGE = 500
 
@@ -46,12 +46,12 @@ def next_question(con: sql.Connection, skipped: Sequence[int] = ()) -> Question 
     if not found:
         return None
     record_id, person = found[0][:2]
-    everyone = records.of_people(con, [person, *(row[2] for row in found)])
+    everyone = side_by_side.of_people(con, [person, *(row[2] for row in found)])
     own = [record for record in everyone if record.person == person]
     candidates = []
     for _, _, candidate, question_id, confidence, reason, signals in found:
         theirs = [record for record in everyone if record.person == candidate]
-        lines = records.side_by_side(own, theirs, signals or [])
+        lines = side_by_side.side_by_side(own, theirs, signals or [])
         candidates.append(Candidate(question_id, confidence, reason, signals or [], theirs, lines))
     return Question(record_id, own, candidates)
 
@@ -61,8 +61,8 @@ def question_table(
 ) -> pa.Table:
     return sql.arrow(
         con,
-        f"""FROM (SELECT question_id, a.display_name AS name, {records.label("a")} AS record,
-                         b.display_name AS candidate, {records.label("b")} AS candidate_record,
+        f"""FROM (SELECT question_id, a.display_name AS name, {side_by_side.label("a")} AS record,
+                         b.display_name AS candidate, {side_by_side.label("b")} AS candidate_record,
                          100 * confidence AS confidence, q.reason, actor AS decided_by, decided_at
                   FROM questions q JOIN records a USING (record_id)
                   JOIN records b ON b.record_id = candidate_id
@@ -108,7 +108,7 @@ def duplicates(con: sql.Connection) -> pa.Table:
 def held(con: sql.Connection) -> pa.Table:
     return sql.arrow(
         con,
-        f"""SELECT record_id, display_name AS name, {records.label("records")} AS record
+        f"""SELECT record_id, display_name AS name, {side_by_side.label("records")} AS record
             FROM ({conflicts.held(plan.for_result(con))}) JOIN records USING (record_id)
             ORDER BY record_id LIMIT {PAGE}""",
     )

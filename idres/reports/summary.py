@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 from decimal import Decimal
 from typing import Any
 
-from idres import sql
+from idres.base import sql
 from idres.merging import conflicts, plan, snapshots, values
 from idres.recipe import Reducer
-from idres.reports import people, warnings
+from idres.reports import merged, warnings
 from idres.store import files, questions, runs
 from idres.store.files import StoredFile
 
@@ -75,7 +75,7 @@ def states(file_count: int) -> str:
 
 def headline(con: sql.Connection) -> tuple[int, int]:
     """The number of people in the merged table, and of open questions."""
-    return people.count(con, people.Selection()), questions.count_open(con)
+    return merged.count(con, merged.Selection()), questions.count_open(con)
 
 
 def cautions(con: sql.Connection) -> list[str]:

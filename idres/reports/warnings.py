@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from idres import sql
+from idres.base import sql
 from idres.intake import health
-from idres.normalise.columns import columns_for
 from idres.recipe import Method, Recipe, default_recipe
+from idres.records.rules import columns_for
 from idres.store import files, questions
 from idres.store.files import StoredFile
 from idres.store.runs import Run

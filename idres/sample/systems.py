@@ -13,9 +13,9 @@ from typing import IO
 
 from anyascii import anyascii
 
-from idres.errors import IdresError
+from idres.base.errors import IdresError
 from idres.export.delivery import to_folder
-from idres.sample.people import DEPARTMENTS, NICKNAMES, Person, make_people
+from idres.sample.staff import DEPARTMENTS, NICKNAMES, Person, make_people
 
 MAX_PEOPLE = 500_000
 HEADERS = {

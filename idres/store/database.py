@@ -11,8 +11,8 @@ from typing import ClassVar
 
 import duckdb
 
-from idres import sql
-from idres.errors import IdresError, OutOfMemory
+from idres.base import sql
+from idres.base.errors import IdresError, OutOfMemory
 from idres.store import runs, schema
 
 FILE_NAME = "workspace.duckdb"

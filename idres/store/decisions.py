@@ -4,9 +4,9 @@ import getpass
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from idres import sql
-from idres.errors import IdresError
-from idres.graph import Groups
+from idres.base import sql
+from idres.base.errors import IdresError
+from idres.base.graph import Groups
 from idres.store import files, people, schema
 
 

@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idres import sql
-from idres.intake.columns import Described, describe_again
+from idres.base import sql
+from idres.fields.kit.roles import Role
+from idres.intake.describing import Described, describe_again
+from idres.intake.layout import Layout
 from idres.intake.table import Table
-from idres.normalise.layout import Layout
 from idres.recipe import ColumnSettings, Reading, Recipe, Source, parse_recipe
-from idres.roles import Role
 from idres.store import forget, schema
 
 

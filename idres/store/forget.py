@@ -3,9 +3,9 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idres import sql
-from idres.normalise.features import FEATURES
-from idres.normalise.govids import HIDDEN
+from idres.base import sql
+from idres.base.features import FEATURES
+from idres.fields.gov_id import HIDDEN
 
 _FEWEST_DIGITS = 5  # fewer identify nobody, and would match ordinary ids by chance
 _HIDDEN_SIGNALS = f"""list_transform(signals, lambda s: struct_update(s,

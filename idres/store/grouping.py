@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idres.graph import Groups, components
-from idres.sql import Ints
+from idres.base.graph import Groups, components
+from idres.base.sql import Ints
 
 Pairs = tuple[Ints, Ints]
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from idres import sql
-from idres.errors import IdresError
-from idres.normalise import ids
+from idres.base import sql
+from idres.base.errors import IdresError
+from idres.fields import employee_id
 from idres.store import grouping, questions, schema
 
 
@@ -98,7 +98,7 @@ def find_record(con: sql.Connection, reference: str) -> int:
     found = sql.scalar(
         con,
         f"""SELECT record_id FROM records WHERE source = $1
-            AND key = (SELECT 'id:' || {ids.key("id")} FROM (SELECT {ids.as_written("$2")} AS id))
+            AND key = (SELECT 'id:' || {employee_id.key("id")} FROM (SELECT {employee_id.as_written("$2")} AS id))
             ORDER BY active DESC, record_id DESC LIMIT 1""",
         source,
         wanted,

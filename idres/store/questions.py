@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from idres import sql
+from idres.base import sql
 from idres.store import schema
 
 _WITH_PEOPLE = """

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from idres import sql
+from idres.base import sql
 from idres.recipe import Recipe, parse_recipe
 from idres.store import schema
 from idres.store.files import StoredFile

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from idres import sql
-from idres.errors import IdresError
+from idres.base import sql
+from idres.base.errors import IdresError
 
 SIGNALS = (
     "STRUCT(label VARCHAR, verdict VARCHAR, words VARCHAR, weight FLOAT, a VARCHAR, b VARCHAR)[]"

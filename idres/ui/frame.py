@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from idres import home
-from idres.errors import IdresError
-from idres.ui import running, session, text
+from idres.base.errors import IdresError
+from idres.ui import home, markup, running, session
 from idres.workspace import Workspace
 
 PAGES = {
@@ -37,7 +36,7 @@ def start_page() -> Iterator[None]:
         try:
             _sidebar(session.current_name())
         except IdresError as error:  # one workspace that will not open must not block the others
-            st.sidebar.warning(text.plain(error))
+            st.sidebar.warning(markup.plain(error))
         session.show_outcome()
         yield
 
@@ -81,11 +80,11 @@ def sections(parts: Mapping[str, Callable[[], None]], key: str, first: str | Non
 @contextmanager
 def _messages(title: str) -> Iterator[None]:
     st.set_page_config(f"{title} · idres", "🧩", layout="wide", initial_sidebar_state="expanded")
-    st.html(text.STYLE)
+    st.html(markup.STYLE)
     try:
         yield
     except IdresError as error:
-        st.error(text.plain(error))
+        st.error(markup.plain(error))
         st.stop()
 
 
@@ -110,7 +109,7 @@ def _sidebar(name: str | None) -> tuple[Workspace | None, _State]:
     side.page_link("app.py", label="**idres**", icon=":material/home:")
     if name is None:
         return None, _State()
-    side.caption(text.plain(name))
+    side.caption(markup.plain(name))
     workspace = session.workspace_at(home.folder(name))
     state = _State(bool(workspace.files()))
     if workspace.has_result():

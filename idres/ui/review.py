@@ -6,10 +6,10 @@ import streamlit as st
 
 from idres.reports import queue
 from idres.reports.queue import Candidate, Question
-from idres.reports.records import Record, Signal
+from idres.reports.side_by_side import Record, Signal
 from idres.store import decisions
-from idres.ui import session, text
-from idres.ui.text import counted, plain
+from idres.ui import markup, session
+from idres.ui.markup import counted, plain
 from idres.workspace import Workspace
 
 _SHOWN = 4  # rival candidates side by side; any others come once these are answered
@@ -111,7 +111,7 @@ def _side_by_side(question: Question, candidates: Sequence[Candidate]) -> None:
         "Found in",
         [where(question.records), *(where(candidate.records) for candidate in candidates)],
     )
-    text.table(["", "This record", *header], [why, *rows, found_in])
+    markup.table(["", "This record", *header], [why, *rows, found_in])
     with st.expander("How much each signal weighed"):
         for name, candidate in zip(header, candidates, strict=True):
             st.caption(plain(name))
@@ -129,7 +129,7 @@ def signals(found: Sequence[Signal]) -> None:
         )
         for s in found
     ]
-    text.table(["Signal", "Finding", "This", "The other", "Weight"], rows)
+    markup.table(["Signal", "Finding", "This", "The other", "Weight"], rows)
 
 
 def many_at_a_time(workspace: Workspace) -> None:
@@ -144,7 +144,7 @@ def many_at_a_time(workspace: Workspace) -> None:
     ]
     config = st.column_config
     picked = st.dataframe(
-        text.headed(found.drop_columns(hidden)),
+        markup.headed(found.drop_columns(hidden)),
         column_config={
             "Confidence": config.NumberColumn(format="%.0f%%"),
             "Reason": config.TextColumn(width="large"),
@@ -167,7 +167,7 @@ def many_at_a_time(workspace: Workspace) -> None:
                 on_click=_answer,
                 args=(workspace, chosen, same),
             )
-        st.caption(text.showing(found.num_rows, "pair"))
+        st.caption(markup.showing(found.num_rows, "pair"))
 
 
 def _answer(workspace: Workspace, question_ids: list[int], same: bool) -> None:

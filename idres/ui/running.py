@@ -6,9 +6,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from idres.errors import IdresError
-from idres.progress import Progress
-from idres.ui.text import plain
+from idres.base.errors import IdresError
+from idres.base.progress import Progress
+from idres.ui.markup import plain
 from idres.workspace import Workspace
 
 _JOBS: dict[Path | None, "Job"] = {}

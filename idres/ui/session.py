@@ -7,10 +7,11 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import streamlit as st
 
-from idres import home, sql
-from idres.errors import IdresError
+from idres.base import sql
+from idres.base.errors import IdresError
 from idres.reports import history
-from idres.ui.text import plain
+from idres.ui import home
+from idres.ui.markup import plain
 from idres.workspace import Change, Workspace
 
 P = ParamSpec("P")

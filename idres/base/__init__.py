@@ -1,0 +1,1 @@
+"""Errors, SQL helpers, arrays, progress and paths. Nothing here knows of people."""

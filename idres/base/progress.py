@@ -1,0 +1,60 @@
+"""How far a run has come, and the way to stop it."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import duckdb
+
+from idres.base.errors import Cancelled
+from idres.base.sql import Connection
+
+STAGES = {
+    "reading": ("Reading the files", 0.0),
+    "records": ("Reading names, dates and contact details", 0.05),
+    "exact": ("Linking exact matches", 0.2),
+    "blocking": ("Choosing pairs, and learning how far to trust each signal", 0.4),
+    "scoring": ("Scoring likely matches", 0.6),
+    "saving": ("Saving the result", 0.85),
+    "writing": ("Writing the output files", 0.92),
+}
+
+
+class Progress:
+    """Written by the thread that runs; read and cancelled by any other."""
+
+    def __init__(self, on_stage: Callable[[str, float], None] | None = None) -> None:
+        self.label = "Starting"
+        self.fraction = 0.0
+        self.cancelled = False
+        self._on_stage = on_stage
+        self._starts: list[tuple[str, float]] = []
+        self._connections: list[Connection] = []
+
+    def stage(self, name: str) -> None:
+        self.check()
+        self._starts.append((name, time.perf_counter()))
+        self.label, self.fraction = STAGES[name]
+        if self._on_stage:
+            self._on_stage(self.label, self.fraction)
+
+    def watch(self, connection: Connection) -> None:
+        """Name a connection whose query a cancel should interrupt."""
+        self._connections.append(connection)
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        for connection in self._connections:
+            with suppress(duckdb.ConnectionException):  # the work on it has ended
+                connection.interrupt()
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+    def seconds(self) -> dict[str, float]:
+        ends = [start for _, start in self._starts[1:]] + [time.perf_counter()]
+        return {
+            name: round(end - start, 3)
+            for (name, start), end in zip(self._starts, ends, strict=False)
+        }

@@ -1,0 +1,138 @@
+"""The files of a result."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import IO, Any
+
+from idres.base import sql
+from idres.export.writers import Sheet, write_csv, write_workbook
+from idres.merging import plan, values
+from idres.reports import merged, queue, summary
+from idres.reports.merged import Selection
+from idres.store import files
+from idres.store.files import StoredFile
+
+WORKBOOK = "resolved_employees.xlsx"
+Writer = Callable[[IO[bytes]], object]
+
+
+@dataclass(frozen=True)
+class Output:
+    stem: str
+    title: str
+    query: str
+
+
+def tables(con: sql.Connection, selection: Selection) -> list[Output]:
+    result = plan.for_result(con)
+    file_ids = ", ".join(str(file.file_id) for file in result.files)
+    named = f"(SELECT file_id, file_name FROM files WHERE file_id IN ({file_ids}))"
+    place = f"list_position({sql.literals(file.source for file in result.files)}, source)"
+    mappings = f"""
+        SELECT source, file_name AS source_file, row AS source_row, external_id, master_id,
+               match_pass, match_confidence, is_company
+        FROM record_rows JOIN {named} USING (file_id) JOIN source_mappings USING (record_id)
+        ORDER BY {place}, row"""
+    conflicts = f"""
+        SELECT kind, file_name AS source_file, source_row, master_id, candidate_master_id,
+               match_confidence, reason, display_name, external_id
+        FROM resolution_conflicts JOIN records USING (record_id) JOIN {named} USING (file_id)
+        WHERE status = 'open'
+        ORDER BY list_position(['match', 'unmatched', 'duplicate', 'value'], kind), record_id,
+                 match_confidence DESC, candidate_master_id, reason"""
+    found = [
+        Output("resolved_employees", "People", merged.merged_query(con, selection)),
+        Output("source_mappings", "Source mappings", mappings),
+        Output("resolution_conflicts", "Open conflicts", conflicts),
+        Output("duplicates_to_fix", "Duplicates to fix", queue.DUPLICATES_TO_FIX),
+    ]
+    taken: set[str] = set()
+    for file in result.files:
+        stem = plan.free_name(re.sub(r"[^\w-]+", "_", file.source)[:80], str(file.file_id), taken)
+        found.append(Output(f"{stem}_with_master_id", f"{file.source} rows", _with_master_id(file)))
+    return found
+
+
+def writers(
+    con: sql.Connection,
+    selection: Selection,
+    totals: Callable[[], summary.Summary],
+    *,
+    excel: bool,
+    at_once: bool = False,
+) -> dict[str, Writer]:
+    """Each output file's name, and the function that writes it.
+
+    To run `at_once`, each takes a cursor of its own, so nothing may write to the workspace meanwhile.
+    """
+
+    def cursor() -> AbstractContextManager[sql.Connection]:
+        return con.cursor() if at_once else nullcontext(con)
+
+    def csv_of(query: str) -> Writer:
+        def write(out: IO[bytes]) -> None:
+            with cursor() as own:
+                write_csv(own.sql(query).to_arrow_reader(200_000), out)
+
+        return write
+
+    def workbook(out: IO[bytes]) -> None:
+        with cursor() as own:
+            _workbook(own, totals(), outputs, out)
+
+    outputs = tables(con, selection)
+    recipe = files.recipe(con).to_toml()
+    found = {f"{output.stem}.csv": csv_of(output.query) for output in outputs}
+    found["recipe.toml"] = lambda out: out.write(recipe.encode())
+    found["summary.json"] = lambda out: out.write(
+        json.dumps(totals().to_json(), indent=2, ensure_ascii=False).encode()
+    )
+    if excel:
+        found[WORKBOOK] = workbook
+    return found
+
+
+def _with_master_id(file: StoredFile) -> str:
+    """The file as it came, less its government ids, with the id that joins it to the others."""
+    columns = [column for column in file.layout.columns if not column.hashed]
+    taken = {"master_id"}
+    names = ["master_id", *(plan.free_name(column.name, "file", taken) for column in columns)]
+    cells = ", ".join(["master_id_of(person)", *(column.shown() for column in columns)])
+    return sql.renamed(f"SELECT {cells} FROM {values.rows_of(file)} ORDER BY row", names)
+
+
+def _workbook(
+    con: sql.Connection, found: summary.Summary, outputs: list[Output], out: IO[bytes]
+) -> None:
+    rows: list[list[Any]] = [
+        ["Resolved employees", ""],
+        ["People", found.people],
+        ["Open questions", found.open_questions],
+        ["Duplicates to fix", found.duplicates],
+        [],
+        ["Tie-out", "Total", "Matched", "Awaiting review", "Unmatched"],
+        *(
+            [f"{t.source}: {t.measure}", t.total, t.matched, t.awaiting_review, t.unmatched]
+            for t in found.tie_outs
+        ),
+        [],
+        ["How records were linked", "Records"],
+        *(
+            [
+                f"{p['source']}: {summary.PASS_LABELS.get(p['match_pass'], p['match_pass'])}",
+                p["records"],
+            ]
+            for p in found.passes
+        ),
+    ]
+    if found.warnings:
+        rows += [[], ["Worth knowing", ""], *([warning] for warning in found.warnings)]
+    totals = [output.name for output in plan.for_result(con).shown if output.is_total]
+    sheets = (
+        Sheet(output.title, sql.arrow(con, output.query), totals if output is outputs[0] else ())
+        for output in outputs
+    )
+    write_workbook(rows, sheets, out)

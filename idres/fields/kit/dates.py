@@ -1,0 +1,102 @@
+"""Dates as systems and spreadsheets write them."""
+
+from idres.base.paths import config
+from idres.base.sql import let
+
+# Day and month in either order, then a year: the only shape whose meaning depends on its column.
+NUMERIC = r"^(\d{1,2})([-/. ]) ?(\d{1,2})[-/. ] ?(\d{4}|\d{2})\b"
+# Shapes that are dates whatever the header says. Bare numbers are dates only under a date role.
+UNMISTAKABLE = (
+    r"(\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.](\d{4}|\d{2})"
+    r"|\d{1,2}\.?[- /]?[^\W\d]{3,10}\.?[- /,]*\d{2,4}|[^\W\d]{3,9}\.? \d{1,2},? \d{4})([ T]\d.*)?"
+)
+_MONTHS = (
+    "jan|ene",
+    "feb|fev",
+    "mar|mrz|maer",
+    "apr|avr|abr",
+    "may|mai",
+    "jun|juin",
+    "jul|juil",
+    "aug|aou|ago",
+    "sep|set",
+    "oct|okt",
+    "nov",
+    "dec|dez|dic",
+)
+
+
+def date(cell: str, *, day_first: bool, ahead: int) -> str:
+    """A DATE. A two-digit year lies at most `ahead` years in the future."""
+    any_shape = _with_century(_any_shape(cell, day_first), ahead)
+    return f"coalesce({usual(cell, day_first)}, CASE WHEN {cell} IS NOT NULL THEN {any_shape} END)"
+
+
+def usual(cell: str, day_first: bool) -> str:
+    """The shapes that nearly all files have, which are far quicker to read."""
+    order = "%d{0}%m{0}%Y" if day_first else "%m{0}%d{0}%Y"
+    shapes = f"['%Y-%m-%d', '{order.format('/')}', '{order.format('.')}']"
+    return f"CASE WHEN length({cell}) = 10 THEN try_strptime({cell}, {shapes})::DATE END"
+
+
+def from_parts(year: str, month: str, day: str) -> str:
+    def whole(cell: str) -> str:
+        return f"try_cast({cell} AS INTEGER)"
+
+    text = (
+        f"{whole(year)} || '-' || coalesce({whole(month)}, {_month(month)}) || '-' || {whole(day)}"
+    )
+    return _with_century(f"try_strptime({text}, '%Y-%m-%d')::DATE", 0)
+
+
+def evidence(parsed: str) -> str:
+    """The date as ISO text, unless it is one that systems use for 'unknown'."""
+    filler = ", ".join(f"DATE '{day}'" for day in config("values")["placeholder_dates"])
+    return let(
+        "d",
+        parsed,
+        f"CASE WHEN year(d) BETWEEN 1000 AND 2098 AND d NOT IN ({filler}) THEN d::VARCHAR END",
+    )
+
+
+def _month(cell: str) -> str:
+    cases = " ".join(
+        rf"WHEN regexp_matches(word, '(^|[^a-z])({names})') THEN {number}"
+        for number, names in enumerate(_MONTHS, 1)
+    )
+    return let("word", f"strip_accents(lower({cell}))", f"CASE {cases} END")
+
+
+def _any_shape(cell: str, day_first: bool) -> str:
+    timeless = rf"regexp_replace({cell}, '[ T,]+\d{{1,2}}:\d\d.*$|\.0+$', '')"
+    orders = ["%d-%m-%Y", "%m-%d-%Y"] if day_first else ["%m-%d-%Y", "%d-%m-%Y"]
+    dashed = r"regexp_replace(t, '[-/. ]+', '-', 'g')"
+    numbers = r"regexp_extract_all(t, '\d+')"
+    year_first = r"regexp_matches(t, '^\d{4}')"
+    named = (
+        f"{numbers}[CASE WHEN {year_first} THEN 2 ELSE 1 END] || '-' || {_month('t')} || '-' || "
+        f"{numbers}[CASE WHEN {year_first} THEN 1 ELSE 2 END]"
+    )
+    compact = ["%Y%m%d", *(order.replace("-", "") for order in orders)]
+    return let(
+        "t",
+        timeless,
+        rf"""CASE
+        WHEN regexp_full_match(t, '\d{{4,5}}(\.\d+)?') THEN CASE WHEN t::DOUBLE NOT BETWEEN 1900
+            AND 2100 THEN DATE '1899-12-30' + floor(t::DOUBLE)::INTEGER END
+        WHEN regexp_full_match(t, '(18|19|20)\d\d[01]\d{{3}}') THEN try_strptime(t, '%Y%m%d')::DATE
+        WHEN regexp_full_match(t, '\d{{4}}(19|20)\d\d') THEN try_strptime(t, {compact[1:]})::DATE
+        WHEN regexp_matches(t, '\pL') THEN try_strptime({named}, '%d-%m-%Y')::DATE
+        WHEN {year_first} THEN try_strptime({dashed}, '%Y-%m-%d')::DATE
+        ELSE try_strptime({dashed}, {orders})::DATE END""",
+    )
+
+
+def _with_century(parsed: str, ahead: int) -> str:
+    latest = f"current_date + INTERVAL {ahead} YEAR"
+    return let(
+        "d",
+        parsed,
+        f"CASE WHEN year(d) >= 100 THEN d WHEN d + INTERVAL 2000 YEAR > {latest} "
+        "THEN (d + INTERVAL 1900 YEAR)::DATE ELSE (d + INTERVAL 2000 YEAR)::DATE END",
+    )

@@ -1,0 +1,27 @@
+"""Which formal names a nickname can stand for."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import nicknames
+
+from idres.base.paths import config
+from idres.fields.name.spelling import spellings
+
+
+def formal_names(extra: Mapping[str, Sequence[str]]) -> dict[str, set[str]]:
+    """Nickname to formal names. Every known formal name is a key too, with what it is short for."""
+    pairs = [
+        (triplet.name1, triplet.name2)
+        for triplet in nicknames.name_triplets()
+        if triplet.relationship == "has_nickname"
+    ]
+    for table in (config("nicknames"), extra):
+        pairs += [(formal, short) for formal, shorts in table.items() for short in shorts]
+    found: dict[str, set[str]] = defaultdict(set)
+    for formal, short in pairs:
+        for key in spellings(formal):
+            found.setdefault(key, set())
+            for nickname in spellings(short):
+                found[nickname].add(key)
+    return dict(found)

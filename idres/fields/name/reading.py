@@ -1,0 +1,185 @@
+"""A table's name columns, read a distinct value at a time. Only names that are not plain reach Python."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idres.base.arrays import Flags, flags
+from idres.base.features import Feature
+from idres.base.sql import Ints
+from idres.fields.kit.cells import Cells
+from idres.fields.kit.roles import Role
+from idres.fields.name import spelling
+from idres.intake.layout import Layout
+
+_WORD = r"\p{Latin}[\p{Latin}'’-]*\p{Latin}"
+_GIVEN = rf"{_WORD}(?: [A-Za-z]\.?)?"
+
+Lookup = dict[
+    str, Feature
+]  # for each thing that can be said of a text, its values by the text's code
+_YES = ["yes"]
+
+
+@dataclass(frozen=True)
+class Names:
+    parts: dict[str, list[Feature]]  # for each feature, what each column adds to it
+    usual_name: Flags
+    is_company: Flags
+    display: pa.Array
+
+
+def read_names(cells: Cells, layout: Layout, formal_names: Mapping[str, set[str]]) -> Names:
+    def written(role: Role) -> list[Feature]:
+        return [cells.written(column.cell) for column in layout.having(role)]
+
+    fulls = written(Role.FULL_NAME)[:2]
+    split = [[part.taken(full.first) for part in split_full_names(full.words)] for full in fulls]
+    firsts, lasts, middles = map(written, (Role.FIRST_NAME, Role.LAST_NAME, Role.MIDDLE_NAME))
+    nobody = Feature.empty(cells.size)
+    shown = [_shown(*(found[0] if found else nobody for found in (firsts, lasts)))]
+    shown += [_shown(given, family) for given, family, _ in split]
+    shown += [column.firsts() for column in (*fulls, *written(Role.EMAIL)[:1])]
+    if firsts and middles:  # J. French Hill goes by French
+        first, middle = (layout.having(r)[0].cell for r in (Role.FIRST_NAME, Role.MIDDLE_NAME))
+        is_initial = f"length(rtrim({first}, '.')) = 1"
+        firsts[0] = cells.read(
+            f"CASE WHEN {is_initial} THEN concat_ws(' ', {first}, {middle}) ELSE {first} END",
+            first,
+            middle,
+        )
+
+    def as_given(texts: pa.Array) -> Lookup:
+        return _read_givens(texts, formal_names)
+
+    givens = _looked_up(firsts + [given for given, _, _ in split], as_given)
+    called = givens + _looked_up(written(Role.PREFERRED_NAME), as_given)
+    families = lasts + [family for _, family, _ in split] + written(Role.PREVIOUS_NAME)
+    surnames = _looked_up(families, _read_families)
+
+    def each(columns: Sequence[Callable[[str], Feature]], what: str) -> list[Feature]:
+        return [column(what) for column in columns]
+
+    def any_of(found: Sequence[Feature]) -> Flags:
+        return reduce(np.logical_or, (one.first >= 0 for one in found), nobody.first >= 0)
+
+    return Names(
+        {
+            "givens": each(called, "names"),
+            "formals": each(called, "formals"),
+            "initials": each(called, "initials"),
+            "middles": each(givens, "middles") + each(_looked_up(middles, as_given), "as_middles"),
+            "surnames": each(surnames, "names"),
+            "surname_parts": each(surnames, "parts"),
+            "suffixes": each(givens + surnames, "suffixes")
+            + each(_looked_up(written(Role.SUFFIX), _read_suffixes), "suffixes"),
+        },
+        usual_name=any_of(each(called, "usual")),
+        is_company=any_of(each(givens + surnames, "company") + [found for _, _, found in split]),
+        display=pc.coalesce(*shown),
+    )
+
+
+def split_full_names(texts: pa.Array) -> list[Feature]:
+    """Each name's given part and family part, and whether it is a company's."""
+    special, given, family = pa.array(spelling.SPECIAL_WORDS), [], []
+    rest = np.ones(len(texts), bool)
+    for shape, mark in ((f"{_GIVEN} {_WORD}", " "), (f"{_WORD}, ?{_GIVEN}", ",")):
+        rows = np.flatnonzero(flags(pc.match_substring_regex(texts, f"^{shape}$")))
+        halves = pc.split_pattern(texts.take(rows), mark, max_splits=1, reverse=True)
+        before, after = (pc.utf8_ltrim(pc.list_element(halves, i), " ") for i in (0, 1))
+        own, last = map(Feature.of, (before, after) if mark == " " else (after, before))
+        plain = np.ones(len(rows), bool)
+        for part in (own, last):
+            word = pc.list_element(pc.split_pattern(part.words, " ", max_splits=1), 0)
+            plain &= ~flags(pc.is_in(pc.utf8_lower(word), special))[part.codes]
+        rest[rows[plain]] = False
+        given.append(own.only(plain).placed(rows, len(texts)))
+        family.append(last.only(plain).placed(rows, len(texts)))
+    rows = np.flatnonzero(rest)
+    parsed = [spelling.split_full_name(text) for text in texts.take(rows).to_pylist()]
+    return [
+        _listed([[n.given] * bool(n.given) for n in parsed], rows, len(texts)).beside(*given),
+        _listed([[n.family] * bool(n.family) for n in parsed], rows, len(texts)).beside(*family),
+        _listed([_YES * n.is_company for n in parsed], rows, len(texts)),
+    ]
+
+
+def _shown(given: Feature, family: Feature) -> pa.Array:
+    """The two parts without notes in brackets, or null."""
+    parts = (
+        pc.replace_substring_regex(part.words, r" ?\([^)]*\)", "")
+        .take(pa.array(part.first, mask=part.first < 0))
+        .fill_null("")
+        for part in (given, family)
+    )
+    name = pc.utf8_trim(pc.binary_join_element_wise(*parts, " "), " ")
+    return pc.if_else(pc.equal(name, ""), None, name)
+
+
+def _looked_up(
+    columns: Sequence[Feature], read: Callable[[pa.Array], Lookup]
+) -> list[Callable[[str], Feature]]:
+    """For each column, a way to ask what is said of each row's text."""
+    if not columns:
+        return []
+    columns = Feature.together(columns)
+    lookup = read(columns[0].words)
+
+    def asker(column: Feature) -> Callable[[str], Feature]:
+        return lambda what: lookup[what].taken(column.first)
+
+    return [asker(column) for column in columns]
+
+
+def _listed(values: Sequence[Sequence[str]], rows: Ints, size: int) -> Feature:
+    owner = np.repeat(rows, np.fromiter(map(len, values), np.int64, len(values)))
+    return Feature.from_values(owner, pa.array(list(chain(*values)), pa.string()), size)
+
+
+def _read_givens(words: pa.Array, formal: Mapping[str, set[str]]) -> Lookup:
+    texts = words.to_pylist()
+    read = [spelling.read_given(text) for text in texts]
+    formals = [sorted({f for name in given.names for f in formal.get(name, ())}) for given in read]
+    found = {
+        "names": [given.names for given in read],
+        "formals": formals,
+        "initials": [
+            list(dict.fromkeys(given.initials + [name[0] for name in longer[:3]]))
+            for given, longer in zip(read, formals, strict=True)
+        ],
+        "middles": [given.middles for given in read],
+        "as_middles": [(given.names or given.initials) + given.middles for given in read],
+        "suffixes": [given.suffixes for given in read],
+        "usual": [_YES * (not formal.keys().isdisjoint(given.names)) for given in read],
+        "company": [_YES * spelling.is_company(text) for text in texts],
+    }
+    return {what: _listed(said, np.arange(len(texts)), len(texts)) for what, said in found.items()}
+
+
+def _read_families(words: pa.Array) -> Lookup:
+    lower = pc.ascii_lower(words)
+    plain = flags(pc.ascii_is_alpha(words)) & (pc.binary_length(words).to_numpy() > 1)
+    plain &= ~flags(pc.is_in(lower, pa.array(sorted(spelling.PLACEHOLDERS))))
+    rows = np.flatnonzero(~plain)
+    texts = words.take(rows).to_pylist()
+    read = [spelling.read_family(text) for text in texts]
+    found = {
+        "names": [family.names for family in read],
+        "parts": [family.parts for family in read],
+        "suffixes": [family.suffixes for family in read],
+        "company": [_YES * spelling.is_company(text) for text in texts],
+    }
+    lookup = {what: _listed(said, rows, len(words)) for what, said in found.items()}
+    lookup["names"] = lookup["names"].beside(Feature.of(lower).only(plain))
+    return lookup
+
+
+def _read_suffixes(words: pa.Array) -> Lookup:
+    said = [[g] if len(t) < 5 and (g := spelling.generation(t)) else [] for t in words.to_pylist()]
+    return {"suffixes": _listed(said, np.arange(len(said)), len(said))}

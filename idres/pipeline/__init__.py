@@ -1,0 +1,1 @@
+"""One run, from the stored files to the stored result."""

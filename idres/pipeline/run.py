@@ -1,0 +1,176 @@
+"""One run: read the workspace, match in a scratch database, and commit the result in one step."""
+
+from contextlib import suppress
+from dataclasses import replace
+from importlib import import_module
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idres.base import sql
+from idres.base.errors import Cancelled, IdresError, OutOfMemory
+from idres.base.parallel import each, in_background
+from idres.base.progress import Progress
+from idres.fields.name.nicknames import formal_names
+from idres.matching.engine import Job, Outcome, match
+from idres.matching.model import Model
+from idres.merging import views
+from idres.recipe import Recipe
+from idres.records import lineage
+from idres.records.building import Records, build_records
+from idres.records.keying import key_rows
+from idres.reports import warnings
+from idres.store import files, people, questions, runs, saving
+from idres.store.database import Database, disk_error
+from idres.store.files import StoredFile
+
+_RETRAIN = 0.1  # the share of new and changed records from which the model is learned again
+
+
+def run(database: Database, progress: Progress, one_off: bool) -> None:
+    with database.run():
+        with database.writing(by_run=True) as con:
+            recipe, current = files.recipe(con), files.current(con)
+            if not current:
+                raise IdresError("There are no files to match yet. Add one or more first.")
+            run_id = runs.start(con, recipe, current)
+        try:
+            _match_and_commit(database, run_id, recipe, current, progress, one_off)
+        except BaseException as error:
+            failure = _explained(error, progress)
+            with suppress(IdresError), database.writing(by_run=True) as con:
+                # If the disk is full this fails too, and the next opening marks the run.
+                runs.fail(
+                    con, str(failure) if isinstance(failure, IdresError) else "The run stopped."
+                )
+            if failure is error:
+                raise
+            raise failure from error
+
+
+def _explained(error: BaseException, progress: Progress) -> BaseException:
+    if progress.cancelled:  # an interrupted query surfaces as whatever its caller makes of it
+        return Cancelled()
+    cause = error.__cause__ or error
+    if isinstance(cause, duckdb.OutOfMemoryException | MemoryError):
+        return OutOfMemory()
+    if isinstance(cause, duckdb.IOException | OSError) and not isinstance(error, IdresError):
+        return disk_error(cause)
+    return error
+
+
+def _match_and_commit(
+    database: Database,
+    run_id: int,
+    recipe: Recipe,
+    current: list[StoredFile],
+    progress: Progress,
+    one_off: bool,
+) -> None:
+    with database.reading() as con, sql.connect(None, database.spill_folder("run")) as scratch:
+        progress.watch(scratch)
+        progress.stage("records")
+        in_background(import_module, "idres.matching.splink_model")
+        last = runs.last_good(con)
+        recomputed = last is None or not recipe.matches_like(last.recipe)
+        rebuilt = [f for f in current if recomputed or not last or f.file_id not in last.file_ids]
+        stored = saving.stored_records(con)
+        lineages, notes = _trace(con, scratch, recipe, stored, rebuilt, recomputed, progress)
+        job = saving.as_job(saving.with_lineages(stored, lineages), recipe, current)
+        del stored
+        job = _carried_over(con, job, lineages, None if recomputed else last)
+        if one_off:
+            job = replace(job, explain_links=False)
+            lineages = {source: traced.without_features() for source, traced in lineages.items()}
+        if pc.any(job.records["fresh"]).as_py():
+            outcome = match(scratch, job, progress)
+        else:
+            outcome = Outcome(model=job.model or Model())
+        del job
+    progress.stage("saving")
+    with database.writing(by_run=True) as con:
+        before = questions.count_open(con)
+        saving.commit(con, run_id, current, saving.Found(outcome, lineages, recomputed))
+        notes += warnings.after_run(con, recipe, current, last, before)
+        facts = {
+            "warnings": notes,
+            "seconds": progress.seconds(),
+            "pairs_compared": outcome.compared,
+            "questions": questions.count_open(con),
+        }
+        runs.finish(con, run_id, outcome.model.to_json(), facts)
+        views.refresh(con)
+        progress.check()
+
+
+def _trace(
+    con: sql.Connection,
+    scratch: sql.Connection,
+    recipe: Recipe,
+    stored: pa.Table,
+    rebuilt: list[StoredFile],
+    recomputed: bool,
+    progress: Progress,
+) -> tuple[dict[str, lineage.Lineage], list[str]]:
+    """Build the records of new files. Ids are given in an order that the files' order cannot move."""
+    formal = formal_names(recipe.matching.nicknames)
+    rebuilt = sorted(rebuilt, key=lambda file: (file.source != recipe.anchor, file.source))
+    known = {file.source: saving.known_records(stored, file.source) for file in rebuilt}
+
+    def build(loaded: tuple[StoredFile, pa.Table]) -> tuple[Records, sql.Ints, sql.Ints]:
+        file, cells = loaded
+        progress.check()
+        with scratch.cursor() as own:
+            progress.watch(own)
+            rows = key_rows(
+                own, cells, file.layout, recipe.source(file.source), recipe.matching.rules
+            )
+            kept = np.full(cells.num_rows, -1)
+            if not recomputed:
+                kept = lineage.unchanged(rows, known[file.source])
+            built = build_records(rows.taken(np.flatnonzero(kept < 0)), formal)
+            return built, cells["row"].to_numpy(), kept
+
+    next_id = stored.num_rows
+    lineages, notes = {}, []
+    for file, (built, numbers, kept) in zip(
+        rebuilt, each(build, [(f, files.load(con, f).data) for f in rebuilt]), strict=True
+    ):
+        known_rows = saving.known_rows(con, file) if file.matched else None
+        traced = lineage.trace(built, numbers, kept, known[file.source], known_rows, next_id)
+        next_id += traced.added
+        lineages[file.source] = traced
+        notes += warnings.about_ids(file, built.shared_ids, traced.reissued)
+    return lineages, notes
+
+
+def _carried_over(
+    con: sql.Connection, job: Job, lineages: dict[str, lineage.Lineage], last: runs.Run | None
+) -> Job:
+    """The job with the decisions. With `last`, its links stand too, and only what is new is matched."""
+    fresh = job.records["fresh"].to_numpy().copy() if last else np.ones(job.records.num_rows, bool)
+    together = people.decided(con, same=True)
+    model = None
+    if last:
+        fresh[saving.released_since(con, last.last_decision)] = True
+        a, b = sql.arrays(
+            con, "SELECT record_id, founder FROM assignments JOIN master_keys USING (person)"
+        )
+        together = a, b
+        model = Model.from_json(last.model) if fresh.mean() < _RETRAIN else None
+    records = job.records.drop_columns("fresh").append_column("fresh", pa.array(fresh))
+    return replace(
+        job, records=records, together=together, apart=_apart(con, lineages), model=model
+    )
+
+
+def _apart(con: sql.Connection, lineages: dict[str, lineage.Lineage]) -> tuple[sql.Ints, sql.Ints]:
+    """Those whom the analyst has parted, and the two holders of a reused id until that is answered."""
+    pairs = [people.decided(con, same=False), questions.about_reused_ids(con)]
+    pairs += [
+        (found.reused["a"].to_numpy(), found.reused["b"].to_numpy()) for found in lineages.values()
+    ]
+    a, b = (np.concatenate(side) for side in zip(*pairs, strict=True))
+    return a, b

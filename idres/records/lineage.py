@@ -1,0 +1,190 @@
+"""Which of a source's known records each record of its new file is."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idres.base.arrays import Flags, flags
+from idres.base.features import FEATURES, Feature, encoded
+from idres.base.sql import Ints
+from idres.fields.kit.pairs import Pairs, both, has, shares
+from idres.records.building import Records
+from idres.records.keying import Rows
+from idres.records.strangers import STRANGERS
+
+_FEWEST_REISSUED = 3
+_ONE_PERSON = ~STRANGERS & (shares("who") | ~both(has("emails")) | shares("emails"))
+
+
+@dataclass(frozen=True)
+class Known:
+    """A source's stored records, as places in the table of all of them."""
+
+    stored: pa.Table
+    places: Ints
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        return self.stored[name].take(self.places)
+
+
+@dataclass(frozen=True)
+class Lineage:
+    records: pa.Table  # those that were built, each with its `record_id`, and `fresh` or not
+    rows: pa.Table  # `row` and `record_id` for the new file
+    added: int  # how many records are new
+    reused: pa.Table  # pairs (a, b): a new record that has an earlier, different person's id
+    reissued: int  # how many ids changed hands, if most of them did
+
+    def without_features(self) -> "Lineage":
+        names = [name for name in self.records.column_names if name not in FEATURES]
+        return replace(self, records=self.records.select(names))
+
+
+def unchanged(rows: Rows, known: Known) -> Ints:
+    """For each row, the record that it still is, cell for cell, or -1. These need not be built again."""
+    key = pc.index_in(known.column("key"), rows.key.words).fill_null(-1).to_numpy()
+    checksum = known.column("checksum")
+    same = (key >= 0) & flags(known.column("active")) & flags(checksum.is_valid())
+    same &= checksum.fill_null(0).to_numpy() == rows.checksums[key]
+    record = np.full(len(rows.key.words), -1)
+    record[key[same]] = known.column("record_id").to_numpy()[same]
+    return record[rows.key.first]
+
+
+def trace(
+    built: Records,
+    numbers: Ints,
+    kept: Ints,
+    known: Known,
+    known_rows: pa.Table | None,
+    next_id: int,
+) -> Lineage:
+    """`built` is from the rows for which `kept`, the result of `unchanged`, has no record.
+
+    `numbers` are the rows' numbers. `known_rows` is given when the file is the same one, read under
+    other roles.
+    """
+    new, size = built.records, built.records.num_rows
+    is_kept = np.isin(known.column("record_id").to_numpy(), kept, kind="table")
+    old = known.stored.take(known.places[~is_kept])
+    was = np.full(size, -1)  # each new record's place in `old`
+    reused, reissued, fresh = (was[:0], was[:0]), 0, np.ones(size, bool)
+    if size and old.num_rows:
+        sides = _Sides(new, old)
+        if known_rows is not None:
+            was = _by_rows(sides, built.of_row, numbers[kept < 0], known_rows)
+        else:
+            was, reused, reissued = _by_keys(sides, known, is_kept)
+            _by_names(sides, was)
+        found = np.flatnonzero(was >= 0)
+        fresh[found] = ~sides.active[was[found]] | sides.differ(found, was[found])
+    old_ids = old["record_id"].to_numpy()
+    ids = np.where(was < 0, next_id - 1 + np.cumsum(was < 0), np.append(old_ids, 0)[was])
+    of_row = kept.copy()
+    of_row[kept < 0] = ids[built.of_row]
+    return Lineage(
+        new.append_column("record_id", pa.array(ids)).append_column("fresh", pa.array(fresh)),
+        pa.table({"row": numbers, "record_id": of_row}),
+        int((was < 0).sum()),
+        pa.table({"a": ids[reused[0]], "b": old_ids[reused[1]]}),
+        reissued,
+    )
+
+
+class _Sides:
+    """The new records and the old ones in one table. Each side is numbered from 0."""
+
+    def __init__(self, new: pa.Table, old: pa.Table) -> None:
+        self.size = int(new.num_rows)
+        self.table = pa.concat_tables([new, old], promote_options="default")
+        self.active, self.ids = flags(old["active"]), old["record_id"].to_numpy()
+        self._all = Pairs.within(self.table, self.ids[:0], self.ids[:0])
+        self.feature = self._all.feature
+
+    def pairs(self, new: Ints, old: Ints) -> Pairs:
+        return Pairs(new, old + self.size, self.feature, self._all.number)
+
+    def codes(self, values: pa.Array | pa.ChunkedArray) -> tuple[Ints, Ints]:
+        codes = encoded(values)[0].astype(np.int64)
+        return codes[: self.size], codes[self.size :]
+
+    def differ(self, new: Ints, old: Ints) -> Flags:
+        found = np.zeros(len(new), bool)
+        for feature in map(self.feature, FEATURES):
+            left, right = feature.taken(new), feature.taken(old + self.size)
+            found |= left.counts != right.counts
+            left, right = (side.only(~found[side.owner]) for side in (left, right))
+            found[left.owner[left.codes != right.codes]] = True
+        return found
+
+
+def _firsts(order: Ints, of: Ints) -> Ints:
+    """Of rows that are sorted by `of` first, the first for each value of it."""
+    return order[np.flatnonzero(np.diff(of[order], prepend=-1))]
+
+
+def _by_rows(sides: _Sides, of_row: Ints, numbers: Ints, known_rows: pa.Table) -> Ints:
+    """If other roles split a record, it goes on as the part that has its name."""
+    nobody = np.iinfo(np.int64).max
+    before = known_rows["record_id"].take(pc.index_in(numbers, known_rows["row"]))
+    lowest = np.full(sides.size, nobody)
+    np.minimum.at(lowest, of_row, before.fill_null(nobody).to_numpy())
+    place = pc.index_in(lowest, pa.array(sides.ids)).fill_null(-1).to_numpy().astype(np.int64)
+    new = np.flatnonzero(place >= 0)
+    old = place[new]
+    now, then = sides.codes(sides.table["display_name"])
+    chosen = _firsts(np.lexsort((new, now[new] != then[old], old)), old)
+    was = np.full(sides.size, -1)
+    was[new[chosen]] = old[chosen]
+    return was
+
+
+def _by_keys(sides: _Sides, known: Known, is_kept: Flags) -> tuple[Ints, tuple[Ints, Ints], int]:
+    """By id, or by cells where there is none; an id that names someone else now does not count."""
+    keys = sides.table["key"]
+    place = pc.index_in(keys[sides.size :], keys[: sides.size]).fill_null(-1).to_numpy()
+    old = np.flatnonzero(place >= 0)
+    new = place[old].astype(np.int64)
+    stranger = STRANGERS(sides.pairs(new, old))
+    # With no name to go by, an address that was another record's gives it away.
+    unnamed = np.flatnonzero((~has("surnames") & ~shares("emails"))(sides.pairs(new, old)))
+    if len(unnamed):
+        taken = Feature.of(known.column("emails").filter(known.column("active"))).firsts()
+        own = sides.feature("emails").taken(new[unnamed]).firsts()
+        stranger[unnamed] |= flags(pc.is_in(own, taken.drop_null()))
+    chosen = _firsts(np.lexsort((-sides.ids[old], stranger, ~sides.active[old], new)), new)
+    new, old, stranger = new[chosen], old[chosen], stranger[chosen]
+    by_id, active = flags(pc.starts_with(keys, "id:"))[new], sides.active[old]
+    shared = (by_id & active).sum() + flags(pc.starts_with(known.column("key"), "id:"))[
+        is_kept
+    ].sum()
+    strangers = int((by_id & active & stranger).sum())
+    reissued = bool(strangers >= _FEWEST_REISSUED and 2 * strangers > shared)
+    same, reused = ~stranger & ~(by_id & reissued), stranger & active & (not reissued)
+    was = np.full(sides.size, -1)
+    was[new[same]] = old[same]
+    return was, (new[reused], old[reused]), strangers * reissued
+
+
+def _by_names(sides: _Sides, was: Ints) -> None:
+    """A row with no id whose other cells changed is still known by its contacts, or by its name."""
+    who = sides.codes(sides.table["who"])
+    name = pc.binary_join_element_wise(
+        sides.feature("givens").firsts(), sides.feature("surnames").firsts(), " "
+    )
+    for now, then in (who, sides.codes(name)):
+        free = sides.active.copy()
+        free[was[was >= 0]] = False
+        new = _unique(np.where((was < 0) & (who[0] >= 0), now, -1))
+        old = _unique(np.where(free & (who[1] >= 0), then, -1))
+        _, left, right = np.intersect1d(now[new], then[old], return_indices=True)
+        new, old = new[left], old[right]
+        same = _ONE_PERSON(sides.pairs(new, old))
+        was[new[same]] = old[same]
+
+
+def _unique(codes: Ints) -> Ints:
+    """The places of the codes that occur once. -1 is none."""
+    return np.flatnonzero((codes >= 0) & (np.bincount(codes + 1)[codes + 1] == 1))

@@ -1,0 +1,109 @@
+"""The decision log and the list of runs."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from idres.reports import history
+from idres.reports.summary import PASS_LABELS
+from idres.store import decisions
+from idres.ui import markup, session
+from idres.workspace import Workspace
+
+_WHEN = st.column_config.DatetimeColumn(format="D MMM YYYY, HH:mm:ss")
+
+
+def decision_log(workspace: Workspace) -> None:
+    search = st.text_input(
+        "Containing", placeholder="A name, an id, a reason or who decided", width=340
+    )
+    log = session.cached(workspace, history.decisions, search)
+    if not log:
+        st.info(
+            "Nothing matches that."
+            if search
+            else "No decisions yet. Answers, merges and picked values will be listed here."
+        )
+        return
+    shown = pd.DataFrame(
+        {
+            "No.": entry["decision_id"],
+            "Decision": history.in_words(entry),
+            "State": _state(entry),
+            "By": entry["actor"],
+            "When": entry["decided_at"],
+            "Reason": entry["reason"],
+        }
+        for entry in log
+    )
+    rows = st.dataframe(
+        shown,
+        column_config={"When": _WHEN},
+        hide_index=True,
+        height=min(40 + 28 * len(log), 290),
+        row_height=28,
+        on_select="rerun",
+        selection_mode="single-row",
+        key=f"log-{log[0]['decision_id']}-{search}",
+    )["selection"]["rows"]
+    if not rows:
+        st.caption("Tick a decision to see the links as they were before it, or to undo it.")
+        return
+    entry = log[rows[0]]
+    undo = partial(workspace.decide, decisions.undo, entry["decision_id"])
+    st.button(
+        f"Undo decision {entry['decision_id']}",
+        disabled=not entry["standing"],
+        on_click=session.attempt,
+        args=(undo, "Undone."),
+    )
+    before = [
+        (
+            was["master_id"],
+            [(was["record"], ""), (PASS_LABELS.get(was["match_pass"], was["match_pass"]), "")],
+        )
+        for was in entry["before"]
+    ]
+    markup.table(["Before: person", "Record", "Linked by"], before)
+
+
+def _state(entry: dict[str, Any]) -> str:
+    if entry["kind"] == "undo":
+        return ""
+    return (
+        "undone"
+        if not entry["standing"]
+        else "stands; a record has left"
+        if entry["stranded"]
+        else "stands"
+    )
+
+
+def run_list(workspace: Workspace) -> None:
+    runs = workspace.read(history.runs)
+    if not runs:
+        st.info("No runs yet.")
+        return
+    shown = pd.DataFrame(
+        {
+            "Run": run["run_id"],
+            "Status": run["status"],
+            "Started": run["started_at"],
+            "Ended": run["finished_at"],
+            "Files": ", ".join(run["file_names"]),
+            "What went wrong": run["error"],
+        }
+        for run in runs
+    )
+    st.dataframe(
+        shown,
+        column_config={"Started": _WHEN, "Ended": _WHEN},
+        hide_index=True,
+        row_height=28,
+        placeholder="",
+    )
+    recipes = {run["run_id"]: run["recipe"] for run in runs}
+    number = st.selectbox("The recipe of run", list(recipes), width=200)
+    st.code(recipes[number], "toml", height=260)

@@ -1,0 +1,43 @@
+"""The app's folder of workspaces."""
+
+import datetime as dt
+import re
+from itertools import chain, count
+from pathlib import Path
+
+from idres.base.paths import home
+from idres.store.database import FILE_NAME
+
+_LAST_OPENED = "last-opened"
+
+
+def workspaces() -> dict[str, dt.datetime]:
+    """Each workspace's name and when it last changed, the latest first."""
+    changed = {path.parent.name: path.stat().st_mtime for path in home().glob(f"*/{FILE_NAME}")}
+    return {
+        name: dt.datetime.fromtimestamp(changed[name])
+        for name in sorted(changed, key=lambda n: -changed[n])
+    }
+
+
+def folder(name: str) -> Path:
+    return home() / name
+
+
+def free_name(wanted: str) -> str:
+    """A folder name made of the safe characters of `wanted`."""
+    stem = re.sub(r"[^\w -]+", "_", wanted).strip()[:60] or "workspace"
+    return next(
+        name
+        for name in chain([stem], (f"{stem} {n}" for n in count(2)))
+        if not folder(name).exists()
+    )
+
+
+def last_opened() -> str | None:
+    marker = home() / _LAST_OPENED
+    return marker.read_text(encoding="utf-8") if marker.is_file() else None
+
+
+def remember(name: str) -> None:
+    (home() / _LAST_OPENED).write_text(name, encoding="utf-8")

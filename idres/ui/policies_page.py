@@ -1,0 +1,194 @@
+"""The policy table, the order of the sources, and their effect on a few real people."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from idres.base.errors import IdresError
+from idres.merging import snapshots
+from idres.merging.plan import Input, Plan
+from idres.recipe import Policy, Recipe, Reducer
+from idres.reports import insight, merged
+from idres.ui import markup, session
+from idres.ui.markup import plain
+from idres.workspace import Change, Workspace
+
+_AS_IT_IS = "–"
+
+
+def ask_which_is_newer(workspace: Workspace, recipe: Recipe, plan: Plan) -> None:
+    for pair in snapshots.undecided(recipe, plan)[:1]:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                f"**{plain(pair[0])}** and **{plain(pair[1])}** look like two exports of one system. "
+                "Which is newer? Its values will win.",
+                width="stretch",
+            )
+            for source in pair:
+                change = partial(
+                    snapshots.with_policy,
+                    source=source,
+                    policy=Policy.OVERWRITE,
+                    spare_ignored=True,
+                )
+                st.button(
+                    plain(source), key=f"newer-{source}", on_click=_apply, args=(workspace, change)
+                )
+
+
+def shortcuts(workspace: Workspace, recipe: Recipe) -> None:
+    names = [source.name for source in recipe.ordered]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.popover("Set all for one file"):
+            source = st.selectbox("File", names, min(1, len(names) - 1))
+            for policy in Policy:
+                change = partial(snapshots.with_policy, source=source, policy=policy)
+                st.button(f"Set all to {plain(policy)}", on_click=_apply, args=(workspace, change))
+        with st.popover("Change the order", disabled=len(names) < 3):
+            st.caption(
+                "The anchor is first. Among the rest, the first to fill a hole and the last to overwrite wins."
+            )
+            for place, name in enumerate(names[2:], 2):
+                st.button(
+                    f"Put {plain(name)} before {plain(names[place - 1])}",
+                    on_click=_apply,
+                    args=(workspace, _earlier(place)),
+                )
+        st.text("Order: " + "  →  ".join(names))
+
+
+def table(workspace: Workspace, plan: Plan) -> None:
+    rows = sorted(
+        ((output, one) for output in plan.outputs for one in output.inputs),
+        key=lambda row: (plan.files.index(row[1].file), row[1].column.index),
+    )
+    if not rows:
+        st.info("These files have no columns besides their ids.")
+        return
+    effects = session.cached(workspace, insight.policy_effects) if workspace.has_result() else {}
+    counts = [effects.get((one.file.source, one.column.name), (None, None)) for _, one in rows]
+    shown = pd.DataFrame(
+        {
+            "File": [one.file.source for _, one in rows],
+            "Column": [one.column.name for _, one in rows],
+            "Goes to": [output.name for output, _ in rows],
+            "Policy": [one.policy.value for _, one in rows],
+            "Several rows": [one.reducer or _AS_IT_IS for _, one in rows],
+            "Fills": pd.array([fills for fills, _ in counts], "Int64"),
+            "Overwrites": pd.array([overwrites for _, overwrites in counts], "Int64"),
+        }
+    )
+    key = session.editor_key("policies")
+
+    def change(recipe: Recipe) -> Recipe:
+        for row, heading, value in session.new_edits(key):
+            recipe = _edited(recipe, rows[row][1], heading, value)
+        return recipe
+
+    config = st.column_config
+    st.data_editor(
+        shown if effects else shown.drop(columns=["Fills", "Overwrites"]),
+        column_config={
+            "Goes to": config.TextColumn(
+                "Goes to", help="The output column. Give two the same name to merge them."
+            ),
+            "Policy": config.SelectboxColumn(
+                "Policy", options=[p.value for p in Policy], required=True
+            ),
+            "Several rows": config.SelectboxColumn(
+                "Several rows",
+                options=[_AS_IT_IS, *(r.value for r in Reducer)],
+                required=True,
+                help="How to make one value from all of a person's rows in this file.",
+            ),
+            "Fills": config.NumberColumn(
+                format="localized", help="Blank cells that this column fills."
+            ),
+            "Overwrites": config.NumberColumn(
+                format="localized", help="Values that this column replaces."
+            ),
+        },
+        disabled=["File", "Column", "Fills", "Overwrites"],
+        hide_index=True,
+        height=min(38 + 28 * len(rows), 346),
+        row_height=28,
+        placeholder="",
+        **session.editing(key, lambda: workspace.update(change)),
+    )
+    if waiting := [one for _, one in rows if one.needs_reducer]:
+        names = ", ".join(f"{one.column.name} ({one.file.source})" for one in waiting)
+        st.info(
+            f"Left out, because one person has several values: {plain(names)}. "
+            "To bring one in, choose SUM, COUNT, LATEST or LIST under *Several rows*."
+        )
+    offer_totals(workspace, plan)
+
+
+def offer_totals(workspace: Workspace, plan: Plan) -> None:
+    with st.container(horizontal=True):
+        for one in [one for one in plan.inputs if one.needs_reducer and one.column.is_amount][:4]:
+            change = partial(_edited, one=one, heading="Several rows", value=Reducer.SUM)
+            label = f"Add up {plain(one.column.name)} ({plain(one.file.source)}) for each person"
+            st.button(label, icon=":material/functions:", on_click=_apply, args=(workspace, change))
+
+
+def preview(workspace: Workspace) -> None:
+    st.subheader("Before and after")
+    if not workspace.has_result():
+        st.caption(
+            "Match once, and this shows what each policy does to real people. A policy change never needs another run."
+        )
+        return
+    chosen = session.cached(workspace, insight.well_connected)
+    if not chosen:
+        return
+    person = st.segmented_control(
+        "Person",
+        list(chosen),
+        default=next(iter(chosen)),
+        format_func=lambda p: plain(chosen[p]),
+        label_visibility="collapsed",
+    )
+    anchor = workspace.recipe().anchor or ""
+    rows = []
+    for origin in session.cached(workspace, merged.origins, person or next(iter(chosen))):
+        before = origin.value if origin.source == anchor else origin.others.get(anchor)
+        verdict = "" if before == origin.value else "differs" if before else "filled"
+        rows.append(
+            (
+                origin.column,
+                [(before or "", ""), (origin.value or "", verdict), (origin.source, "")],
+            )
+        )
+    markup.table(["", f"Before ({anchor})", "After", "From"], rows)
+
+
+def _edited(recipe: Recipe, one: Input, heading: str, value: str | None) -> Recipe:
+    source, name = one.file.source, one.column.name
+    if heading == "Policy":
+        if one.needs_reducer and value != Policy.IGNORE:
+            raise IdresError(
+                f"One person has several values of {name}. First choose how to make them one, under 'Several rows'."
+            )
+        return recipe.with_column(source, name, policy=Policy(value or ""))
+    if heading == "Goes to":
+        return recipe.with_column(source, name, output=(value or "").strip() or None)
+    return recipe.with_column(
+        source, name, reduce=None if value == _AS_IT_IS else Reducer(value or "")
+    )
+
+
+def _earlier(place: int) -> Change:
+    def change(recipe: Recipe) -> Recipe:
+        order = recipe.ordered
+        order.insert(place - 1, order.pop(place))
+        return replace(recipe, sources=tuple(order))
+
+    return change
+
+
+def _apply(workspace: Workspace, change: Change) -> None:
+    session.attempt(lambda: workspace.update(change))
+    session.reset_editors()

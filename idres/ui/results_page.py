@@ -1,0 +1,168 @@
+"""The merged table, its downloads, and the overview of how it came about."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from idres.base import sql
+from idres.export import delivery, resolved
+from idres.merging import plan, values
+from idres.reports import insight, merged, summary
+from idres.reports.merged import Selection
+from idres.ui import charts, markup, session
+from idres.ui.markup import counted, plain
+from idres.workspace import Workspace
+
+MERGED = "resolved_employees.csv"
+_ZIP = "idres_results.zip"
+_PAGE = 200
+_BARS = 15
+
+
+def download(
+    workspace: Workspace, label: str, name: str, selection: Selection, *, primary: bool = False
+) -> None:
+    """The file is built on the click, not before."""
+
+    def build(con: sql.Connection) -> bytes:
+        writers = resolved.writers(
+            con, selection, lambda: summary.summarise(con), excel=name == resolved.WORKBOOK
+        )
+        return delivery.to_zip(writers) if name == _ZIP else delivery.to_bytes(writers[name])
+
+    st.download_button(
+        label,
+        lambda: workspace.read(build),
+        name,
+        on_click="ignore",
+        type="primary" if primary else "secondary",
+        icon=":material/download:",
+    )
+
+
+def headline(workspace: Workspace) -> int:
+    """Returns the number of open questions."""
+    everyone, questions = workspace.read(summary.headline)
+    with st.container(horizontal=True, vertical_alignment="center", key="headline"):
+        st.metric("People", f"{everyone:,}", width=130)
+        st.metric("Open questions", f"{questions:,}", width="stretch")
+        download(workspace, "Download merged CSV", MERGED, Selection(), primary=True)
+        with st.popover("More downloads"):
+            download(workspace, "Everything, as one Excel workbook", resolved.WORKBOOK, Selection())
+            download(workspace, "Everything, as CSV files in a zip", _ZIP, Selection())
+            download(workspace, "The recipe, for the command line", "recipe.toml", Selection())
+            st.caption(
+                "Everything: the merged table, each of your files with master\\_id added, "
+                "the open conflicts and the duplicates to fix."
+            )
+    return questions
+
+
+def overview(workspace: Workspace) -> None:
+    found = session.cached(workspace, summary.summarise)
+    sources = [file.source for file in workspace.read(plan.for_result).files]
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Matches per pass")
+        if linked := [
+            row for row in found.passes if row["match_pass"] not in ("anchor", "first", "unmatched")
+        ]:
+            st.altair_chart(charts.per_pass(linked, sources), width="stretch")
+        else:
+            st.info("No two records were linked.")
+    combinations = {
+        " + ".join(names): (names, n)
+        for names, n in session.cached(workspace, insight.overlaps)[:_BARS]
+    }
+    with right:
+        st.subheader("Who is in which files")
+        st.caption("Click a bar to see its people.")
+        chart = charts.overlaps({label: n for label, (_, n) in combinations.items()})
+        clicked = st.altair_chart(chart, width="stretch", on_select="rerun")
+    for bar in clicked["selection"].get("bar") or []:
+        if bar["Sources"] in combinations:
+            with left:
+                st.subheader(f"Only in {plain(bar['Sources'])}")
+                _paged(workspace, Selection(sources=combinations[bar["Sources"]][0]), "bar")
+    st.subheader("Do the totals tie?")
+    ties = pd.DataFrame(found.to_json()["tie_outs"]).drop(columns="unreadable")
+    ties.columns = pd.Index(
+        ["File", "What", "Total", "= Matched", "+ Awaiting review", "+ Unmatched"]
+    )
+    numbers = {name: st.column_config.NumberColumn(format="localized") for name in ties.columns[2:]}
+    st.dataframe(ties, column_config=numbers, hide_index=True, row_height=28)
+    for tie in found.tie_outs:
+        if tie.unreadable:
+            st.warning(
+                f"{counted(tie.unreadable, 'value')} of {plain(tie.measure)} "
+                "could not be read as a number, and are not in its total."
+            )
+    if levels := session.cached(workspace, insight.trust):
+        with st.expander("How much the model trusts each signal"):
+            st.caption(
+                "Each step of weight doubles the odds. "
+                "A rare name counts for more than is shown here, and a common one for less."
+            )
+            st.altair_chart(charts.trust(levels), width="stretch")
+
+
+def merged_table(workspace: Workspace) -> None:
+    result = workspace.read(plan.for_result)
+    names, anchor = values.column_names(result), result.files[0].source
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        search = st.text_input("Search", placeholder="A name, email or id", width=240)
+        whose = st.selectbox(
+            "People",
+            ["Everyone", f"Only those in {anchor}", "Only those that need review"],
+            width=240,
+        )
+        columns = st.multiselect("Columns", names[1:], placeholder="All columns")
+    selection = Selection(
+        search,
+        whose == f"Only those in {anchor}",
+        whose == "Only those that need review",
+        None,
+        tuple(columns) or None,
+    )
+    if selection.anchor_only:
+        counts = [
+            session.cached(workspace, merged.count, s)
+            for s in (replace(selection, anchor_only=False), selection)
+        ]
+        st.caption(
+            f"This leaves out {counted(counts[0] - counts[1], 'person', 'people')} not in {plain(anchor)}."
+        )
+    _paged(workspace, selection, "merged")
+
+
+def _paged(workspace: Workspace, selection: Selection, key: str) -> None:
+    total = session.cached(workspace, merged.count, selection)
+    holder = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(
+            workspace, f"Download these {counted(total, 'person', 'people')}", MERGED, selection
+        )
+        pages = -(-total // _PAGE)
+        page = 1
+        if pages > 1:
+            st.caption(f"{_PAGE} to a page, in {pages:,} pages. Page:", width="content")
+            page = st.number_input(
+                "Page", 1, pages, key=f"page-{key}-{pages}", label_visibility="collapsed", width=130
+            )
+    shown = session.cached(workspace, merged.merged_page, selection, page - 1, _PAGE)
+    holder.dataframe(
+        shown,
+        hide_index=True,
+        height=min(40 + 28 * max(total, 1), 320),
+        row_height=28,
+        placeholder="",
+    )
+
+
+def unmatched(workspace: Workspace) -> None:
+    sources = [file.source for file in workspace.read(plan.for_result).files]
+    source = st.selectbox("Rows that matched nobody, in", sources, width=300)
+    found = session.cached(workspace, insight.unmatched, source)
+    st.dataframe(markup.headed(found), hide_index=True, row_height=28, placeholder="")
+    st.caption(markup.showing(found.num_rows, "record"))

@@ -1,0 +1,78 @@
+"""The start page's parts: a new workspace from dropped files or the sample, and the earlier ones."""
+
+from functools import partial
+
+import streamlit as st
+
+from idres.intake.uploads import Upload
+from idres.recipe import Reducer
+from idres.sample import sample_files
+from idres.ui import home, running, session, upload_page
+from idres.ui.frame import PAGES
+from idres.ui.markup import plain
+
+
+def from_files() -> None:
+    dropped = upload_page.drop_zone("Drop your exports here: 1 to 10 CSV or Excel files")
+    if dropped:
+        created, refused = upload_page.add_to_new_workspace(dropped)
+        if created:
+            session.open_workspace(created)
+        st.session_state["refused" if created else "all refused"] = refused
+        if created:
+            st.switch_page(PAGES["Upload"])
+        st.rerun()
+    if created := upload_page.refusals(None):
+        session.open_workspace(created)
+        st.switch_page(PAGES["Upload"])
+
+
+def from_sample() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        clicked = st.button("Try the sample", icon=":material/science:")
+        st.caption(
+            "A made-up company in four systems, with nicknames, duplicates and a few honest doubts."
+        )
+    if clicked:
+        name = home.free_name("Sample company")
+        workspace = session.workspace_at(home.folder(name))
+        exports = [
+            Upload.of_bytes(file, data)
+            for file, data in sample_files().items()
+            if file != "truth.csv"
+        ]
+        workspace.add(exports)
+        workspace.update(
+            lambda recipe: recipe.with_column("timesheets", "Hours", reduce=Reducer.SUM)
+        )
+        session.open_workspace(name)
+        running.start(workspace)
+        st.switch_page(PAGES["Match"])
+
+
+def earlier_workspaces() -> None:
+    known = home.workspaces()
+    if not known:
+        return
+    st.subheader("Your workspaces")
+    st.caption(
+        f"Each keeps its files, ids and answers in {plain(home.folder(''))}. Open one to add next month's exports."
+    )
+    for name, changed in known.items():
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.text(name, width="stretch")
+            st.caption(f"{changed:%d %b %Y, %H:%M}", width="content")
+            if st.button("Open", key=f"open-{name}"):
+                session.open_workspace(name)
+                has_result = session.workspace_at(home.folder(name)).has_result()
+                st.switch_page(PAGES["Results" if has_result else "Upload"])
+            if st.button("Delete", key=f"delete-{name}"):
+                question = (
+                    f"Delete {name}, with its files, ids and decisions? This cannot be undone."
+                )
+                session.confirm(question, "Delete for good", partial(_delete, name), ask_why=False)
+
+
+def _delete(name: str, _reason: str) -> None:
+    session.workspace_at(home.folder(name)).delete()
+    session.forget_cached()
