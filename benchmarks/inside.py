@@ -13,12 +13,13 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.measure import sample
 from idres.base import sql
+from idres.base.arrays import numbered
 from idres.base.graph import components
 from idres.base.paths import HOME_VARIABLE, app_root
 from idres.intake.uploads import Upload
 from idres.matching import engine
 from idres.matching.blocking import candidate_pairs
-from idres.store import saving
+from idres.pipeline import posing
 from idres.ui import session
 from idres.ui.frame import PAGES
 from idres.workspace import Workspace
@@ -52,16 +53,18 @@ def blocking(work: Path) -> Iterator[str]:
             records = workspace.read(
                 sql.arrow, "SELECT *, true AS fresh FROM records ORDER BY record_id"
             )
-            job = saving.as_job(records, workspace.recipe(), workspace.files())
-            people, _ = engine.after_exact_passes(job)
-            a, b = candidate_pairs(people, engine.open_to_duplicates(people, job))
+            problem = posing.pose(records, workspace.recipe(), workspace.files())
+            with sql.connect() as con:
+                people, _ = engine.after_exact_passes(con, problem)
+            a, b = candidate_pairs(people, engine.open_to_duplicates(people, problem))
         truth = pd.read_csv(files[0].with_name("truth.csv")).set_index(["file", "row"])["person"]
         places = zip(records["source"].to_pylist(), records["source_row"].to_pylist(), strict=True)
         person = pd.factorize(truth.loc[[(f"{source}.csv", row) for source, row in places]])[0]
         true = person[a] == person[b]
         reached = components(people.size, a[true], b[true])[people.group]
         due, met = (
-            np.unique(labels, return_counts=True)[1] for labels in (person, person << 32 | reached)
+            np.unique(labels, return_counts=True)[1]
+            for labels in (person, numbered(person, reached)[0])
         )
         yield f"| {rows:,} | {len(a):,} | {1 - (met * (met - 1)).sum() / (due * (due - 1)).sum():.2%} |"
 

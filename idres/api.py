@@ -11,12 +11,12 @@ import pandas as pd
 from idres import jobs
 from idres.base import sql
 from idres.base.errors import IdresError
+from idres.base.failures import guarded
 from idres.base.progress import Progress
 from idres.export import delivery, resolved
-from idres.jobs import Named, PathLike, Table
+from idres.jobs import Given, Named, PathLike
 from idres.reports.merged import Selection
 from idres.reports.summary import summarise
-from idres.store import decisions, people
 from idres.workspace import Workspace
 
 
@@ -43,7 +43,7 @@ class Comparison:
 
 
 def resolve(
-    files: Table | Sequence[Table] | Mapping[str, Table],
+    files: Given | Sequence[Given] | Mapping[str, Given],
     *,
     anchor: PathLike | None = None,
     out: PathLike | None = None,
@@ -61,7 +61,7 @@ def resolve(
         tables = [(None, table) for table in files]
     if out:
         delivery.check_folder(Path(out))
-    with Workspace(Path(workspace) if workspace else None) as opened:
+    with guarded(), Workspace(Path(workspace) if workspace else None) as opened:
         jobs.match(opened, tables, anchor, jobs.load_recipe(recipe), Progress())
         if out:
             opened.read(jobs.export, Path(out), jobs.paths_of(tables), excel=excel)
@@ -69,20 +69,22 @@ def resolve(
 
 
 def compare(
-    old: Table, new: Table, *, out: PathLike | None = None, recipe: PathLike | None = None
+    old: Given, new: Given, *, out: PathLike | None = None, recipe: PathLike | None = None
 ) -> Comparison:
     """Who is in one file only, and what changed for the rest."""
     folder = Path(out) if out else None
-    found, _ = jobs.compare_files(
-        (None, old), (None, new), jobs.load_recipe(recipe), folder, Progress()
-    )
+    with guarded():
+        found, _ = jobs.compare_files(
+            (None, old), (None, new), jobs.load_recipe(recipe), folder, Progress()
+        )
     frames = {name: table.to_pandas() for name, table in found.tables.items()}
     return Comparison(**frames, bridge=asdict(found.bridge))
 
 
-def inspect(file: Table) -> dict[str, Any]:
+def inspect(file: Given) -> dict[str, Any]:
     """How a file is read and each column's role, as `idres inspect --json` prints it."""
-    return jobs.inspect(file)
+    with guarded():
+        return jobs.inspect(file)
 
 
 def decide(
@@ -97,24 +99,27 @@ def decide(
     if verdict not in ("same", "different"):
         raise IdresError(f"The verdict must be 'same' or 'different', not {verdict!r}.")
 
-    def record(con: sql.Connection) -> int:
-        a, b = people.find_record(con, first), people.find_record(con, second)
-        return decisions.decide(con, a, b, same=verdict == "same", reason=reason)
-
-    with Workspace(Path(workspace)) as opened:
-        return opened.decide(record)
+    with guarded(), Workspace(Path(workspace)) as opened:
+        records = opened.find_record(first), opened.find_record(second)
+        return opened.decide(*records, same=verdict == "same", reason=reason)
 
 
 def undo(decision: int | None = None, *, workspace: PathLike) -> int:
     """Withdraw a decision, by default the latest. Returns the number of the one withdrawn."""
-    with Workspace(Path(workspace)) as opened:
-        return opened.decide(decisions.undo, decision)
+    with guarded(), Workspace(Path(workspace)) as opened:
+        return opened.undo(decision)
 
 
 def lookup(reference: str, *, workspace: PathLike) -> str:
     """The current master_id of 'source:id', or of a master_id that was exported earlier."""
-    with Workspace(Path(workspace)) as opened:
-        return people.master_id(opened.read(people.find_person, reference))
+    with guarded(), Workspace(Path(workspace)) as opened:
+        return opened.lookup(reference)
+
+
+def explain(first: str, second: str, *, workspace: PathLike) -> dict[str, Any]:
+    """Why two records, each 'source:id', are or are not one person, as `idres explain --json` prints it."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        return opened.explain(opened.find_record(first), opened.find_record(second)).to_json()
 
 
 def _result(con: sql.Connection) -> Result:

@@ -26,8 +26,8 @@ from idres.reports.summary import Summary, cautions, summarise
 from idres.workspace import Workspace
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Table: TypeAlias = PathLike | pd.DataFrame
-Named: TypeAlias = tuple[str | None, Table]
+Given: TypeAlias = PathLike | pd.DataFrame
+Named: TypeAlias = tuple[str | None, Given]
 
 
 def load_recipe(path: PathLike | None) -> Recipe | None:
@@ -83,7 +83,7 @@ def match(
 
     workspace.add(uploads, settings)
     uploads.clear()  # their bytes are not needed during the run
-    workspace.run(progress, one_off=workspace.folder is None)
+    workspace.run(progress)
 
 
 def _over(recipe: Recipe, stored: Recipe, given: set[str]) -> Recipe:
@@ -114,7 +114,7 @@ def export(con: sql.Connection, folder: Path, inputs: Sequence[Path], *, excel: 
 
 def compare_files(
     old: Named, new: Named, recipe: Recipe | None, out: Path | None, progress: Progress
-) -> tuple[compare.Comparison, list[str]]:
+) -> tuple[compare.FileComparison, list[str]]:
     """The comparison, and the warnings of the run behind it."""
     if out:
         delivery.check_folder(out)
@@ -134,7 +134,7 @@ def compare_files(
     return found, warnings
 
 
-def inspect(table: Table) -> dict[str, Any]:
+def inspect(table: Given) -> dict[str, Any]:
     """How a file is read, each column's role, and its health."""
     upload = _upload(None, table, 1, None)
     source = Source(upload.source)
@@ -149,7 +149,7 @@ def inspect(table: Table) -> dict[str, Any]:
         "columns": [
             {
                 "name": column.name,
-                "role": column.role.value,
+                "role": column.role.key,
                 "filled": round(checked.filled[column.name], 4),
                 "unreadable": checked.unreadable.get(column.name, 0),
                 "holds_id": column.index in layout.id_columns,
@@ -166,7 +166,7 @@ def inspect(table: Table) -> dict[str, Any]:
     }
 
 
-def _upload(name: str | None, table: Table, number: int, recipe: Recipe | None) -> Upload:
+def _upload(name: str | None, table: Given, number: int, recipe: Recipe | None) -> Upload:
     if not isinstance(table, str | os.PathLike):
         if not isinstance(table, pd.DataFrame):
             raise IdresError(f"Expected a file's path or a DataFrame, not {type(table).__name__}.")

@@ -1,29 +1,27 @@
 """The one door to a workspace, which the pages, the commands and the Python API all use."""
 
-import secrets
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from idres.base import sql
-from idres.base.errors import IdresError
-from idres.base.parallel import each
 from idres.base.progress import Progress
-from idres.fields.kit.roles import Role
-from idres.intake.describing import Described, check_identifiable, describe
 from idres.intake.uploads import Upload
 from idres.merging import views
-from idres.merging.values import picked_keys
-from idres.pipeline import run
-from idres.recipe import Recipe, Source, default_recipe
-from idres.store import files, runs, saving, schema
-from idres.store.database import Database
+from idres.pipeline import adding, explaining, run
+from idres.pipeline.adding import Change
+from idres.pipeline.explaining import Explanation
+from idres.recipe import Recipe, default_recipe
+from idres.store import decisions, files, people, runs
+from idres.store.database import FILE_NAME, Database
 from idres.store.files import StoredFile
+from idres.store.people import master_id
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Change = Callable[[Recipe], Recipe]
+Report = Callable[Concatenate[sql.Connection, P], T]
+
+__all__ = ["Change", "Explanation", "Report", "StoredFile", "Workspace", "master_id"]
 
 
 class Workspace:
@@ -38,6 +36,11 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         self._database.close()
 
+    @staticmethod
+    def every_in(home: Path) -> dict[str, float]:
+        """The workspaces in a folder, by name, with the time at which each last changed."""
+        return {path.parent.name: path.stat().st_mtime for path in home.glob(f"*/{FILE_NAME}")}
+
     @property
     def folder(self) -> Path | None:
         return self._database.folder
@@ -46,26 +49,10 @@ class Workspace:
     def exists(self) -> bool:
         return self._database.exists
 
-    def read(
-        self, report: Callable[Concatenate[sql.Connection, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
-        """Call a function of `reports`, `export` or `store` that only reads."""
+    def read(self, report: Report[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call a function of `reports` or `export`, which only read."""
         with self._database.reading() as con:
             return report(con, *args, **kwargs)
-
-    def decide(
-        self,
-        decision: Callable[Concatenate[sql.Connection, P], T],
-        *args: P.args,
-        **kwargs: P.kwargs,
-    ) -> T:
-        """Call a function of `store.decisions`, all or nothing."""
-        with self._database.writing() as con:
-            picked = picked_keys(con)
-            made = decision(con, *args, **kwargs)
-            if not set(picked_keys(con)) <= set(picked):
-                views.refresh(con)
-            return made
 
     def recipe(self) -> Recipe:
         return self.read(files.recipe) if self.exists else default_recipe()
@@ -75,125 +62,73 @@ class Workspace:
 
     def add(self, uploads: Sequence[Upload], change: Change | None = None) -> None:
         """Add or replace sources' files, all or none. `change` is applied to the recipe first."""
-        names = [upload.source.lower() for upload in uploads]
-        if twice := next(
-            (upload for upload in uploads if names.count(upload.source.lower()) > 1), None
-        ):
-            raise IdresError(
-                f"Two files would both be the source {twice.source!r}. Rename one, or name it "
-                f"outright, as in other={twice.file_name}."
-            )
-
-        def planned(recipe: Recipe) -> Recipe:
-            recipe = change(recipe) if change else recipe
-            for upload in uploads:
-                recipe = recipe.with_source(upload.applied_to(recipe))
-            return recipe
-
-        key = (self.read(schema.get, "hash_key") if self.exists else None) or secrets.token_hex(32)
-        recipe, held = planned(self.recipe()), {file.source: file for file in self.files()}
-
-        def read_if_new(upload: Upload) -> tuple[str, str, Described] | None:
-            source = upload.applied_to(recipe)
-            digest = upload.digest(source, bytes.fromhex(key))
-            if _is_held(held.get(source.name), digest, source):
-                return None
-            earlier = held[source.name].layout if source.name in held else None
-            described = describe(upload.table(source.reading), source, bytes.fromhex(key), earlier)
-            check_identifiable(described)
-            return source.name, digest, described
-
-        read = [found for found in each(read_if_new, uploads) if found]
-        with self._database.writing(create=True) as con:
-            if (schema.get(con, "hash_key") or key) != key:
-                raise IdresError("This workspace was just created elsewhere. Add the files again.")
-            schema.put(con, "hash_key", key)
-            before = files.recipe(con)
-            recipe = planned(before)
-            for name, digest, described in read:
-                files.add(con, recipe.source(name), digest, described)
-                recipe = recipe.with_source(_with_roles(recipe.source(name), described))
-            _save(con, before, recipe, just_read={name for name, *_ in read})
+        adding.add(self._database, uploads, change or (lambda recipe: recipe))
 
     def update(self, change: Change) -> None:
         """Change the recipe as it stands now, so that two tabs cannot undo each other's edits."""
-        with self._database.writing() as con:
-            before = files.recipe(con)
-            _save(con, before, change(before), just_read=set())
+        adding.update(self._database, change)
 
-    def run(self, progress: Progress | None = None, *, one_off: bool = False) -> None:
-        """A `one_off` result is only exported: what just the pages and a later run read is not kept."""
-        run.run(self._database, progress or Progress(), one_off)
+    def run(self, progress: Progress | None = None) -> None:
+        run.run(self._database, progress or Progress())
 
     def has_result(self) -> bool:
         return self.exists and self.read(runs.last_good) is not None
 
     def stale(self) -> str | None:
         """Why the result no longer reflects the files and settings, if it does not."""
-        return self.read(_stale)
+        return self.read(run.why_stale)
+
+    def find_record(self, reference: str) -> int:
+        """The record behind 'source:id' or 'source:#row'."""
+        return self.read(people.find_record, reference)
+
+    def lookup(self, reference: str) -> str:
+        """The current master_id of a record, or of a master_id that was exported earlier."""
+        return master_id(self.read(people.find_person, reference))
+
+    def explain(self, first: int, second: int) -> Explanation:
+        return self.read(explaining.explain, first, second)
+
+    # Each decision is all or nothing. `store.decisions` says what they mean.
+
+    def decide(self, first: int, second: int, *, same: bool, reason: str = "") -> int:
+        with self._database.writing() as con:
+            return decisions.decide(con, first, second, same=same, reason=reason)
+
+    def answer(self, question_ids: Sequence[int], *, same: bool) -> list[int]:
+        with self._database.writing() as con:
+            return decisions.answer(con, question_ids, same=same)
+
+    def merge(self, first_person: int, second_person: int, reason: str = "") -> int:
+        with self._database.writing() as con:
+            return decisions.merge(con, first_person, second_person, reason)
+
+    def detach(self, record_id: int, reason: str = "") -> int:
+        with self._database.writing() as con:
+            return decisions.detach(con, record_id, reason)
+
+    def pick(self, person: int, column_key: str, value: str) -> int:
+        with self._database.writing() as con:
+            made = decisions.pick(con, person, column_key, value)
+            views.refresh(con)
+            return made
+
+    def keep(self, record_ids: Sequence[int]) -> list[int]:
+        with self._database.writing() as con:
+            return [decisions.keep(con, record_id) for record_id in record_ids]
+
+    def note(self, comparison: str, notes: Mapping[int, str]) -> None:
+        with self._database.writing() as con:
+            for person, text in notes.items():
+                decisions.note(con, person, comparison, text)
+
+    def undo(self, decision_id: int | None = None) -> int:
+        with self._database.writing() as con:
+            return decisions.undo(con, decision_id)
+
+    def undo_all(self, decision_ids: Sequence[int]) -> None:
+        with self._database.writing() as con:
+            decisions.undo_all(con, decision_ids)
 
     def delete(self) -> None:
         self._database.delete()
-
-
-def _stale(con: sql.Connection) -> str | None:
-    last = runs.last_good(con)
-    if last and set(last.file_ids) != {file.file_id for file in files.current(con)}:
-        return "The files have changed"
-    if last and not files.recipe(con).matches_like(last.recipe):
-        return "The roles or matching settings have changed"
-    if last and len(saving.released_since(con, last.last_decision)):
-        return "A decision has been undone"
-    return None
-
-
-def _is_held(file: StoredFile | None, digest: str, source: Source) -> bool:
-    """Whether this very file is here already, with no column hashed that is now wanted in the clear."""
-    hidden = (None, Role.GOV_ID, Role.OTHER)
-    return (
-        file is not None
-        and file.digest == digest
-        and all(source.column(c.name).role in hidden for c in file.layout.columns if c.hashed)
-    )
-
-
-def _with_roles(source: Source, described: Described) -> Source:
-    """Guessed roles are written down, so that next month's file is read as this one was."""
-    columns = {name: c for name, c in source.columns.items() if not described.layout.named(name)}
-    for column in described.layout.columns:
-        # A hashed column stays marked, even where it is someone else's id and so no evidence.
-        columns[column.name] = replace(
-            source.column(column.name), role=Role.GOV_ID if column.hashed else column.role
-        )
-    return replace(source, columns=columns)
-
-
-def _save(con: sql.Connection, before: Recipe, recipe: Recipe, just_read: set[str]) -> None:
-    stored = files.every(con)
-    latest = {file.source: file for file in stored}
-    kept = tuple(source for source in recipe.sources if source.name in latest)
-    anchor = (
-        recipe.anchor
-        if recipe.anchor in {s.name for s in kept}
-        else next((s.name for s in kept), None)
-    )
-    recipe = replace(recipe, sources=kept, anchor=anchor)
-    key = bytes.fromhex(schema.get(con, "hash_key") or "")
-    for name in latest.keys() - {source.name for source in kept}:
-        files.discard_unmatched(con, name)
-    for file in stored:
-        source = recipe.source(file.source)
-        is_read = file.source in just_read and file is latest[file.source]
-        if (
-            source in kept
-            and not is_read
-            and _reading_of(source, file) != _reading_of(before.source(file.source), file)
-        ):
-            files.redescribe(con, file, source, key)  # oldest first, as it may change earlier ones
-    schema.put(con, "recipe", recipe.to_toml())
-    views.refresh(con)
-
-
-def _reading_of(source: Source, file: StoredFile) -> list[tuple[object, ...]]:
-    chosen = (source.column(column.name) for column in file.layout.columns)
-    return [(column.role, column.date_order) for column in chosen]

@@ -31,3 +31,4 @@ with frame.page("Match") as workspace:
     with right:
         match_page.passes(workspace, recipe)
         match_page.more(workspace, recipe)
+    match_page.learned_weights(workspace, recipe.matching)

@@ -5,11 +5,11 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from idres.fields.kit.levels import compare
 
 import idres
 from idres.base import sql
 from idres.base.graph import components
-from idres.fields.kit.levels import compare
 from idres.intake.uploads import Upload
 from idres.matching import engine, linking
 from idres.matching.blocking import candidate_pairs

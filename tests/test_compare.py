@@ -8,7 +8,6 @@ import idres
 from idres.recipe import Reducer
 from idres.reports import compare
 from idres.reports.summary import summarise
-from idres.store import decisions
 from tests.helpers import matched, merged, read_csv, upload
 
 OLD = """ID,Name,Email,Hire Date,Department,Manager,Phone,Grade
@@ -67,7 +66,7 @@ def test_a_sources_previous_file_and_notes_that_survive():
     workspace.run()
     old, new = (side.file_id for side in workspace.read(compare.sides))
     found = workspace.read(compare.compare, old, new)
-    workspace.decide(decisions.note, 3, found.key, "left in May")
+    workspace.note(3, found.key, "left in May")
     workspace.run()
     [leaver] = workspace.read(compare.compare, old, new).tables["only_in_old"].to_pylist()
     assert (leaver["name"], leaver["note"]) == ("Bo Chen", "left in May")

@@ -5,7 +5,7 @@ import pytest
 import idres
 from idres import IdresError
 from idres.reports import history, queue
-from idres.store import decisions, people
+from idres.store import people
 from tests.helpers import groups, ids, matched, open_questions, query
 
 HRIS = "ID,Name,Email\n1,Maria Lopes,m1@x.example\n2,Maria Lopes,m2@x.example\n3,Kofi Mensah,k@x.example"
@@ -34,11 +34,11 @@ def test_an_answer_settles_its_rivals_and_undo_reopens_them(workspace):
     before = ids(workspace), open_questions(workspace)
     question = workspace.read(queue.next_question)
     assert [c.records[0].label for c in question.candidates] == ["hris 1", "hris 2"]
-    workspace.decide(decisions.answer, [question.candidates[1].question_id], same=True)
+    workspace.answer([question.candidates[1].question_id], same=True)
     assert "course:A hris:2" in groups(workspace)
     assert statuses(workspace) == [("expired", False), ("linked", True)]
     assert workspace.read(queue.next_question) is None
-    workspace.decide(decisions.undo)
+    workspace.undo()
     assert (ids(workspace), open_questions(workspace)) == before
 
 
@@ -58,7 +58,7 @@ def test_two_tabs_cannot_answer_one_question_twice(workspace):
 
     def answer(same):
         try:
-            workspace.decide(decisions.answer, [question], same=same)
+            workspace.answer([question], same=same)
         except IdresError as error:
             refused.append(str(error))
 
@@ -73,7 +73,7 @@ def test_two_tabs_cannot_answer_one_question_twice(workspace):
 def test_rivals_cannot_be_accepted_at_one_stroke(workspace):
     both = [c.question_id for c in workspace.read(queue.next_question).candidates]
     with pytest.raises(IdresError, match="rival candidates"):
-        workspace.decide(decisions.answer, both, same=True)
+        workspace.answer(both, same=True)
 
 
 def test_a_contradiction_is_refused_by_number(workspace, folder):
@@ -93,7 +93,7 @@ def test_a_record_that_fits_both_stays_with_its_stronger_link(workspace, folder)
 
 def test_detaching_the_hub_leaves_the_rest_together_and_the_id_with_the_anchor(workspace):
     was = ids(workspace)["hris:3"]
-    workspace.decide(decisions.detach, workspace.read(people.find_record, "hris:3"), "a namesake")
+    workspace.detach(workspace.read(people.find_record, "hris:3"), "a namesake")
     assert groups(workspace) == {"course:B pay:P"}
     assert ids(workspace)["hris:3"] == was
     [entry] = workspace.read(history.decisions)

@@ -12,7 +12,7 @@ import pytest
 import idres
 from idres import recipe
 from idres.cli import parser
-from idres.fields.kit.roles import Role
+from idres.fields.kit.role import Role
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

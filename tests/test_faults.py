@@ -12,7 +12,7 @@ from idres.base import sql
 from idres.base.progress import STAGES, Progress
 from idres.export import resolved
 from idres.intake.uploads import Upload
-from idres.store import decisions, schema
+from idres.store import schema
 from idres.workspace import Workspace
 from tests.helpers import IDRES, ids, matched, merged, query, upload
 
@@ -48,7 +48,7 @@ def waiting(tmp_path, sample):
     workspace = matched(
         folder=tmp_path / "workspace", a="ID,Name\n1,Ann Hall\n2,Bo Chen", b="Name\nAnn Hall"
     )
-    workspace.decide(decisions.merge, 1, 2)
+    workspace.merge(1, 2)
     workspace.add([Upload.of_path(path) for path in sample[:2]])
     return workspace, (ids(workspace), merged(workspace))
 
@@ -143,7 +143,7 @@ def test_during_a_run_the_result_can_be_read_but_not_changed(waiting):
         reached.wait()
         assert ids(workspace) == before[0]
         with pytest.raises(IdresError, match="run is in progress"):
-            workspace.decide(decisions.undo)
+            workspace.undo()
         done = subprocess.run(
             [IDRES, "lookup", "a:1", "--workspace", workspace.folder],
             capture_output=True,

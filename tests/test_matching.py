@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from idres.fields.kit.roles import Role
+from idres.fields.evidence import EVIDENCE
 from idres.recipe import Method, Rule
 from idres.reports import side_by_side
 from idres.reports.summary import cautions
@@ -197,8 +197,8 @@ def test_rules_and_switches_are_data():
 
 def test_a_column_marked_as_evidence_breaks_a_tie():
     def mark(recipe):
-        return recipe.with_column("a", "Desk", role=Role.EVIDENCE).with_column(
-            "b", "Desk", role=Role.EVIDENCE
+        return recipe.with_column("a", "Desk", role=EVIDENCE).with_column(
+            "b", "Desk", role=EVIDENCE
         )
 
     workspace = matched(

@@ -8,7 +8,6 @@ from idres.recipe import Policy, Reducer
 from idres.reports import insight, queue
 from idres.reports import merged as table
 from idres.reports.summary import summarise
-from idres.store import decisions
 from tests.helpers import matched, merged, query
 
 
@@ -67,14 +66,14 @@ def test_the_merged_row_keeps_spellings_and_separates_work_from_personal(workspa
 def test_only_real_disagreements_are_conflicts_and_a_pick_outranks_policy(workspace):
     [(key, name, count)] = workspace.read(queue.value_conflict_counts)
     assert (name, count) == ("Department", 2)
-    workspace.decide(decisions.pick, 1, key, "Research")
+    workspace.pick(1, key, "Research")
     workspace.update(lambda recipe: recipe.with_column("pay", "Dept", policy=Policy.OVERWRITE))
     assert column(workspace, "Department") == ["Research", "Finance"]
     assert [row["person"] for row in workspace.read(queue.value_conflicts, key)] == [2]
     assert {o.column: o.source for o in workspace.read(table.origins, 1)}[
         "Department"
     ] == "Your choice"
-    workspace.decide(decisions.undo)
+    workspace.undo()
     assert column(workspace, "Department") == ["Legal", "Finance"]
 
 

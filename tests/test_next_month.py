@@ -2,14 +2,14 @@ import random
 from dataclasses import replace
 
 import idres
-from idres.fields.kit.roles import Role
+from idres.fields.name.roles import FULL_NAME
 from idres.intake.uploads import Upload
 from idres.pipeline import run
 from idres.recipe import Policy, Unmatched
 from idres.records.building import build_records
 from idres.reports.summary import cautions
 from idres.sample import write_sample
-from idres.store import decisions, people
+from idres.store import people
 from idres.workspace import Workspace
 from tests.helpers import (
     groups,
@@ -162,7 +162,7 @@ def test_reissued_ids_are_announced_once_and_not_used():
 
 def test_settings_carry_over_and_changed_columns_are_pointed_out():
     def settings(recipe):
-        return recipe.with_column("pay", "Who", role=Role.FULL_NAME).with_column(
+        return recipe.with_column("pay", "Who", role=FULL_NAME).with_column(
             "pay", "Email", policy=Policy.OVERWRITE
         )
 
@@ -178,7 +178,7 @@ def test_settings_carry_over_and_changed_columns_are_pointed_out():
 def test_a_decision_follows_a_row_with_no_id_and_is_counted_once_the_row_has_gone():
     workspace = matched(hris=numbered(STAFF), survey="Name,Score\nThe Boss,7\nBo Chen,9")
     a, b = (workspace.read(people.find_record, reference) for reference in ("hris:1", "survey:#2"))
-    workspace.decide(decisions.decide, a, b, same=True)
+    workspace.decide(a, b, same=True)
     replaced(workspace, "survey", "Name,Score,Phone\nBo Chen,8,\nThe Boss,3,2125550999")
     assert groups(workspace) == {"hris:1 survey:#3", "hris:3 survey:#2"}
     replaced(workspace, "survey", "Name,Score\nBo Chen,8")
@@ -193,5 +193,5 @@ def test_rows_that_match_nobody_can_be_held():
     [(record,)] = query(
         workspace, "SELECT record_id FROM resolution_conflicts WHERE kind = 'unmatched'"
     )
-    workspace.decide(decisions.keep, record)
+    workspace.keep(record)
     assert len(merged(workspace)) == 5

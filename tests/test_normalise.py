@@ -6,11 +6,12 @@ import pytest
 
 from idres.base import sql
 from idres.fields import email, employee_id, gov_id, phone
+from idres.fields.assignment import ASSIGNMENT_END
+from idres.fields.birth_date import DOB
 from idres.fields.kit import dates, likeness, numbers, text
-from idres.fields.kit.roles import Role
+from idres.fields.kit.layout import Column
 from idres.fields.name import spelling
 from idres.fields.name.reading import split_full_names
-from idres.intake.layout import Column
 from idres.matching.addresses import guess
 from idres.sample import sample_files
 
@@ -214,10 +215,8 @@ def test_what_is_no_date(written):
 def test_a_two_digit_year_depends_on_the_role():
     soon = dt.date.today().year + 2
     written = f"06/30/{soon % 100:02}"
-    assert read(Column("", 0, Role.DOB).date().replace("c0", "cell"), written).year == soon - 100
-    assert (
-        read(Column("", 0, Role.ASSIGNMENT_END).date().replace("c0", "cell"), written).year == soon
-    )
+    assert read(Column("", 0, DOB).date().replace("c0", "cell"), written).year == soon - 100
+    assert read(Column("", 0, ASSIGNMENT_END).date().replace("c0", "cell"), written).year == soon
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,12 @@ import pytest
 
 import idres
 from idres import IdresError, jobs
-from idres.fields.kit.roles import Role
+from idres.fields.employee_id import EMPLOYEE_ID
+from idres.fields.evidence import EVIDENCE
+from idres.fields.gov_id import GOV_ID
+from idres.fields.kit.role import OTHER
+from idres.fields.phone import PHONE
 from idres.intake.uploads import Upload
-from idres.store import decisions
 from idres.workspace import Workspace
 from tests.helpers import ids, matched, query, read_csv, upload
 
@@ -46,7 +49,7 @@ def test_the_samples_government_ids_are_nowhere(sample, tmp_path):
     assert [path.read_bytes() for path in sample] == before
 
 
-@pytest.mark.parametrize("was", [Role.OTHER, Role.EMPLOYEE_ID, Role.PHONE, Role.EVIDENCE])
+@pytest.mark.parametrize("was", [OTHER, EMPLOYEE_ID, PHONE, EVIDENCE])
 def test_a_column_marked_late_is_forgotten(tmp_path, was):
     def month(header, people):
         return "\n".join(
@@ -61,10 +64,10 @@ def test_a_column_marked_late_is_forgotten(tmp_path, was):
     )
     workspace.add([upload(source, month("Key", 1)) for source in "ab"], mark("Key", was))
     workspace.run()
-    workspace.decide(decisions.pick, 1, "name:key", SECRETS[0])
+    workspace.pick(1, "name:key", SECRETS[0])
     assert SECRETS[1] in everything(workspace, tmp_path / "before")
     people = set(ids(workspace).values())
-    workspace.update(mark("Key", Role.GOV_ID))
+    workspace.update(mark("Key", GOV_ID))
     found = everything(workspace, tmp_path / "after")
     assert [secret for secret in SECRETS if secret in found] == [] and "Ann Hall" in found
     workspace.run()

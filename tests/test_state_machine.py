@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from idres import IdresError
-from idres.store import decisions
 from tests.helpers import matched, query, upload
 
 NAMES = ["Maria Lopes", "Maria Lopes", "Kofi Mensah", "Ann Hall", "Ann Hall", "Bo Chen"]
@@ -77,27 +76,27 @@ class Workspace(RuleBasedStateMachine):
         first, second = (
             self.one_of("SELECT DISTINCT person FROM assignments", pick) for pick in (a, b)
         )
-        self.decide(decisions.merge, first, second)
+        self.merge(first, second)
 
     @rule(pick=picks)
     def detach(self, pick):
-        self.decide(decisions.detach, self.one_of("SELECT record_id FROM records", pick))
+        self.detach(self.one_of("SELECT record_id FROM records", pick))
 
     @rule(pick=picks, same=st.booleans())
     def answer(self, pick, same):
         if question := self.one_of("SELECT question_id FROM open_questions", pick):
-            self.decide(decisions.answer, [question], same=same)
+            self.answer([question], same=same)
 
     @precondition(lambda self: self.before)
     @rule()
     def undo_the_latest(self):
-        self.workspace.decide(decisions.undo)
+        self.workspace.undo()
         assert self.state() == self.before.pop()
 
     @rule(pick=picks)
     def undo_any(self, pick):
         if decision := self.one_of("SELECT decision_id FROM standing_decisions", pick):
-            self.workspace.decide(decisions.undo, decision)
+            self.workspace.undo(decision)
             self.before.clear()
 
     @invariant()

@@ -1,4 +1,4 @@
-"""Work on long arrays of whole numbers. Two numbers often travel as one, `slot << 32 | code`."""
+"""Work on long arrays of whole numbers, and of text."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from idres.base.sql import Ints
 
 Flags = NDArray[np.bool_]
-CODE = 0xFFFFFFFF  # the value's half of slot << 32 | code
 
 
 def distinct(*values: Ints) -> Ints:
@@ -21,6 +20,25 @@ def distinct(*values: Ints) -> Ints:
     keep = np.ones(len(ordered), bool)
     keep[1:] = ordered[1:] != ordered[:-1]
     return ordered[keep]
+
+
+def distinct_pairs(a: NDArray[Any], b: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Sorted by `a` and then `b`, without repeats."""
+    grid = (int(a.max(initial=0)) + 1, int(b.max(initial=0)) + 1)
+    left, right = np.unravel_index(distinct(np.ravel_multi_index((a, b), grid)), grid)
+    return left, right
+
+
+def place_among(known: tuple[Ints, Ints], a: Ints, b: Ints) -> Ints:
+    """Where each pair is among known ones, which are as `distinct_pairs` gives them; or -1."""
+    if not len(known[0]):
+        return np.full(len(a), -1)
+    grid = [
+        max(int(x.max()), int(y.max(initial=0))) + 1 for x, y in zip(known, (a, b), strict=True)
+    ]
+    cells, wanted = np.ravel_multi_index(known, grid), np.ravel_multi_index((a, b), grid)
+    at = np.searchsorted(cells, wanted).clip(max=len(cells) - 1)
+    return np.where(cells[at] == wanted, at, -1)
 
 
 def numbered(*columns: NDArray[Any]) -> tuple[Ints, Ints]:
@@ -49,15 +67,6 @@ def spread(counts: NDArray[Any]) -> tuple[Ints, Ints]:
     """Each place as many times as it counts, and which time it is: [2, 1] gives [0, 0, 1] and [0, 1, 0]."""
     place = np.repeat(np.arange(len(counts)), counts)
     return place, np.arange(len(place)) - (np.cumsum(counts) - counts)[place]
-
-
-def each_with_each(left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
-    """From two lists of slot << 32 | code, the right one sorted: each slot and two codes that go together."""
-    slot = left >> 32
-    sizes = np.bincount(right >> 32, minlength=slot.max(initial=0) + 1)
-    row, turn = spread(sizes[slot])
-    slot = slot[row]
-    return slot, left[row] & CODE, right[(np.cumsum(sizes) - sizes)[slot] + turn] & CODE
 
 
 def starts_with(texts: pa.Array, first_bytes: bytes) -> pa.Array:

@@ -10,18 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from idres.base.arrays import CODE, Flags, distinct, numbered, spread
+from idres.base.arrays import Flags, distinct_pairs, numbered, spread
 from idres.base.sql import Ints
-
-# Every feature is a list of text, so that a group of records has the same shape as one record.
-FEATURES = (
-    *("givens", "formals", "initials", "middles", "surnames", "surname_parts", "suffixes"),
-    *("emails", "phones", "dobs", "gov_ids", "gov_tails", "genders", "hire_dates", "tenures"),
-    *("streets", "postcodes", "cities", "regions", "departments", "titles", "locations"),
-    *("clients", "stints", "managers", "ids", "evidence", "rule_keys"),
-)
-# In `ids`, `evidence` and `rule_keys`, this parts a column's or rule's name from its value.
-TAG = "\x1f"
 
 Codes = NDArray[np.int32]
 _NO_WORDS = pa.array([], pa.string())
@@ -88,11 +78,6 @@ class Feature:
         return self.first >= 0
 
     @cached_property
-    def several(self) -> Flags:
-        """Whether each record has more than one."""
-        return self.counts > 1
-
-    @cached_property
     def has_several(self) -> bool:
         """Whether any record has more than one value."""
         return bool((self.owner[1:] == self.owner[:-1]).any())
@@ -147,16 +132,19 @@ class Feature:
         """The reverse of `taken`, for records in rising order."""
         return replace(self, owner=records[self.owner].astype(np.int32), size=size)
 
-    def held_by(self, slot: Ints) -> Ints:
-        """The distinct values of each slot, as slot << 32 | code. A record's slot is -1 for none."""
-        at = slot[self.owner]
-        return distinct((at << 32 | self.codes)[at >= 0])
-
     def grouped(self, slot: Ints, slots: int) -> "Feature":
         """One list for each slot, with the distinct values of its records, lowest code first."""
-        held = self.held_by(slot)
-        owner, codes = (held >> 32).astype(np.int32), (held & CODE).astype(np.int32)
-        return Feature(owner, codes, self.words, slots)
+        owner, codes = distinct_pairs(slot[self.owner], self.codes)
+        return Feature(owner.astype(np.int32), codes.astype(np.int32), self.words, slots)
+
+    def crossed(self, other: "Feature") -> tuple[Codes, Codes, Codes]:
+        """Each of a record's values with each of its values of `other`: the record, and two codes."""
+        row, turn = spread(other.counts[self.owner])
+        owner = self.owner[row]
+        return owner, self.codes[row], other.codes[other.starts[owner] + turn]
+
+    def at_least(self, letters: int) -> "Feature":
+        return self.only(pc.utf8_length(self.words).to_numpy()[self.codes] >= letters)
 
     def after(self, prefix: str) -> "Feature":
         return replace(self, words=pc.binary_join_element_wise(prefix, self.words, ""))

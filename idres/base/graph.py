@@ -4,6 +4,9 @@ import numpy as np
 
 from idres.base.sql import Ints
 
+Edges = tuple[Ints, Ints]
+NO_EDGES: Edges = (np.zeros(0, np.int64), np.zeros(0, np.int64))
+
 
 def components(size: int, a: Ints, b: Ints) -> Ints:
     """For each of 0..size-1, the lowest number that the edges connect it to."""

@@ -5,12 +5,12 @@ from typing import Any
 
 from idres.export.resolved import Writer
 from idres.export.writers import Sheet, write_csv, write_workbook
-from idres.reports.compare import Comparison
+from idres.reports.compare import FileComparison
 
 WORKBOOK = "comparison.xlsx"
 
 
-def writers(found: Comparison) -> dict[str, Writer]:
+def writers(found: FileComparison) -> dict[str, Writer]:
     csvs: dict[str, Writer] = {
         f"{name}.csv": partial(write_csv, table) for name, table in found.tables.items()
     }
@@ -20,7 +20,7 @@ def writers(found: Comparison) -> dict[str, Writer]:
     return csvs | {WORKBOOK: partial(write_workbook, _summary(found), sheets)}
 
 
-def _summary(found: Comparison) -> list[list[Any]]:
+def _summary(found: FileComparison) -> list[list[Any]]:
     rows: list[list[Any]] = [
         [f"From {found.old.file_name} to {found.new.file_name}", "People"],
         *([label, count] for label, count in found.steps()),

@@ -9,24 +9,26 @@ from typing import IO, Any
 
 from idres.base import sql
 from idres.export.writers import Sheet, write_csv, write_workbook
+from idres.matching.model import Model
 from idres.merging import plan, values
 from idres.reports import merged, queue, summary
 from idres.reports.merged import Selection
-from idres.store import files
+from idres.store import files, runs
 from idres.store.files import StoredFile
 
 WORKBOOK = "resolved_employees.xlsx"
+MODEL = "splink_model.json"
 Writer = Callable[[IO[bytes]], object]
 
 
 @dataclass(frozen=True)
-class Output:
+class OutputTable:
     stem: str
     title: str
     query: str
 
 
-def tables(con: sql.Connection, selection: Selection) -> list[Output]:
+def tables(con: sql.Connection, selection: Selection) -> list[OutputTable]:
     result = plan.for_result(con)
     file_ids = ", ".join(str(file.file_id) for file in result.files)
     named = f"(SELECT file_id, file_name FROM files WHERE file_id IN ({file_ids}))"
@@ -44,15 +46,17 @@ def tables(con: sql.Connection, selection: Selection) -> list[Output]:
         ORDER BY list_position(['match', 'unmatched', 'duplicate', 'value'], kind), record_id,
                  match_confidence DESC, candidate_master_id, reason"""
     found = [
-        Output("resolved_employees", "People", merged.merged_query(con, selection)),
-        Output("source_mappings", "Source mappings", mappings),
-        Output("resolution_conflicts", "Open conflicts", conflicts),
-        Output("duplicates_to_fix", "Duplicates to fix", queue.DUPLICATES_TO_FIX),
+        OutputTable("resolved_employees", "People", merged.merged_query(con, selection)),
+        OutputTable("source_mappings", "Source mappings", mappings),
+        OutputTable("resolution_conflicts", "Open conflicts", conflicts),
+        OutputTable("duplicates_to_fix", "Duplicates to fix", queue.DUPLICATES_TO_FIX),
     ]
     taken: set[str] = set()
     for file in result.files:
         stem = plan.free_name(re.sub(r"[^\w-]+", "_", file.source)[:80], str(file.file_id), taken)
-        found.append(Output(f"{stem}_with_master_id", f"{file.source} rows", _with_master_id(file)))
+        found.append(
+            OutputTable(f"{stem}_with_master_id", f"{file.source} rows", _with_master_id(file))
+        )
     return found
 
 
@@ -87,6 +91,9 @@ def writers(
     recipe = files.recipe(con).to_toml()
     found = {f"{output.stem}.csv": csv_of(output.query) for output in outputs}
     found["recipe.toml"] = lambda out: out.write(recipe.encode())
+    last = runs.last_good(con)
+    model = (Model.from_json(last.model) if last else Model()).settings()
+    found[MODEL] = lambda out: out.write(json.dumps(model, indent=2).encode())
     found["summary.json"] = lambda out: out.write(
         json.dumps(totals().to_json(), indent=2, ensure_ascii=False).encode()
     )
@@ -105,7 +112,7 @@ def _with_master_id(file: StoredFile) -> str:
 
 
 def _workbook(
-    con: sql.Connection, found: summary.Summary, outputs: list[Output], out: IO[bytes]
+    con: sql.Connection, found: summary.Summary, outputs: list[OutputTable], out: IO[bytes]
 ) -> None:
     rows: list[list[Any]] = [
         ["Resolved employees", ""],

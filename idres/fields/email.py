@@ -1,8 +1,43 @@
 """Email addresses."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from idres.base.paths import config
 from idres.base.sql import let, literal
+from idres.fields.kit import text
+from idres.fields.kit.field import ExactPass, Field, Key, Likely, Values, reading
+from idres.fields.kit.likeness import (
+    alike,
+    all_of,
+    either,
+    lacks,
+    mirrored,
+    shares,
+)
+from idres.fields.kit.role import OTHER, Role
+from idres.fields.kit.signal import (
+    OTHERWISE,
+    Kin,
+    Level,
+    Says,
+    Signal,
+    Verdict,
+)
 
+EMAILS = "emails"
+# Matching derives these: the domains of someone's addresses at an employer, and elsewhere.
+WORK_DOMAINS, OTHER_DOMAINS = "work_domains", "other_domains"
+# jsmith@ and jsmith2@, or jsmith@ and asmith@, are a letter apart and belong to two people. The
+# first line spares the edit distance, which is slow.
+MISTYPED = (
+    "CASE WHEN abs(length(x) - length(y)) > 2 OR jaro_similarity(x, y) < 0.8 THEN false "
+    "WHEN regexp_replace(x, '[0-9]+', '', 'g') = regexp_replace(y, '[0-9]+', '', 'g') THEN false "
+    "WHEN x[2:] = y[2:] OR least(strpos(x, '@'), strpos(y, '@')) < 3 THEN false "
+    "ELSE damerau_levenshtein(x, y) <= 2 END"
+)
+_FEWEST_TO_TELL = 10  # addresses, to tell a column of work ones by their domain
+_ONE_EMPLOYER = 0.6
 PATTERN = r"[^\s<>,;:()\"]+@[^\s<>,;()\"]+\.[^\s<>,;()\".]+"
 _PLAIN = r"[a-z0-9._-]+@[a-z0-9.-]+\.[a-z]+"
 
@@ -21,3 +56,60 @@ def personal(cell: str) -> str:
         f"list_filter({let('e', f'lower({cell})', found)}, "
         f"lambda address: NOT regexp_matches(address, {literal(f'^({denied})@')}))"
     )
+
+
+def _kind(header: set[str], sample: Sequence[str]) -> str:
+    at_work = not header.isdisjoint(config("headers")["work"])
+    if at_work or not header.isdisjoint(config("headers")["private"]):
+        return "work" if at_work else "personal"
+    if len(sample) < _FEWEST_TO_TELL:
+        return ""
+    domains = Counter(value.lower().rpartition("@")[2].split(".")[0] for value in sample)
+    domain, count = domains.most_common(1)[0]
+    is_public = domain in config("values")["mail_providers"]
+    return "work" if count > _ONE_EMPLOYER * len(sample) and not is_public else "personal"
+
+
+def _recognise(role: Role, header: Sequence[str], values: Sequence[str]) -> Role:
+    return OTHER if header == ["login"] and not text.mostly(values, EMAIL.shape) else role
+
+
+EMAIL = Role(
+    "email",
+    "Email",
+    shape=f".*{PATTERN}.*",
+    several=True,
+    kind=_kind,
+    usable=lambda cell: f"{addresses(cell)}[1]",
+    identifies=True,
+    personal=True,
+    same=lambda cell: f"{personal(cell)}[1]",
+)
+
+# fmt: off
+_SIGNAL = Signal("email", "Email", EMAILS, (
+    Level("email matches", Verdict.AGREES, shares(EMAILS), m=0.6, u=0.00001, says=Says.AGREES),
+    Level("email differs by a typo", Verdict.CLOSE, alike(MISTYPED, EMAILS), m=0.01, u=0.00002, says=Says.AGREES),
+    Level("work emails at one employer differ", Verdict.DIFFERS, shares(WORK_DOMAINS), m=0.02, u=0.1),
+    Level("email differs", Verdict.DIFFERS, OTHERWISE, m=0.37, u=0.9),
+), kin=Kin(least=-1, most=2), identifies=True,
+    # One person's work and personal addresses are bound to differ.
+    silent_when=either(all_of(lacks(WORK_DOMAINS), mirrored(lacks(OTHER_DOMAINS)))))
+# fmt: on
+
+FIELD = Field(
+    "Email",
+    (EMAIL,),
+    place=20,
+    features=(EMAILS,),
+    read=reading(EMAILS, EMAIL, personal),
+    recognise=_recognise,
+    private=(EMAILS,),
+    signals=(_SIGNAL,),
+    passes=(ExactPass("email", "Email", "email matches", (EMAILS,), turn=2),),
+    keys=(
+        Key(EMAILS, cap=20, personal=True),
+        Key(Values((EMAILS,), letters=(0, 6)), cap=6, among_few=True),
+    ),
+    likely=(Likely((EMAILS,), spends=(_SIGNAL,)),),
+)

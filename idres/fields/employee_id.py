@@ -1,8 +1,20 @@
 """The ids that systems give people."""
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from idres.base.sql import filled, let
 from idres.fields.kit import text
+from idres.fields.kit.cells import Cells, tagged
+from idres.fields.kit.field import ExactPass, Field, Key, Likely, Parts
+from idres.fields.kit.layout import Layout
+from idres.fields.kit.likeness import any_of, no, shares
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import OTHERWISE, Kin, Level, Says, Signal, Verdict, listed
 
+IDS = "ids"  # each with its column's name
+# Matching derives these: a record's ids in the series that two columns share, those series, and its sources.
+SERIES_IDS, SERIES, SOURCES = "series_ids", "series", "sources"
 # 'Tunde Bakare (012399)': a name with its id in brackets.
 IN_BRACKETS = r"[(\[]\s*([A-Za-z]{0,4}-?\d{2,}[A-Za-z]?)\s*[)\]]"
 
@@ -30,3 +42,59 @@ def key(written: str) -> str:
             ELSE regexp_replace(upper({i}), '{lead}', '\1\2\3') END"""
 
     return keyed(written) if written.isidentifier() else let("i", written, keyed("i"))
+
+
+def written(layout: Layout) -> list[str]:
+    """SQL for each id that a row has. The first identifies its record."""
+    return [
+        as_written(column.cell) if column.role == EMPLOYEE_ID else in_brackets(column.cell)
+        for column in (layout.columns[index] for index in layout.id_columns)
+    ]
+
+
+def _read(cells: Cells) -> Parts:
+    columns = [cells.layout.columns[index] for index in cells.layout.id_columns]
+    return {
+        IDS: [
+            tagged(text.compact(column.name), cells.further(cells.read(one, column.cell), key))
+            for column, one in zip(columns, written(cells.layout), strict=True)
+        ]
+    }
+
+
+def _untagged(values: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(values, rf"\d+{text.TAG}", "")
+
+
+EMPLOYEE_ID = Role(
+    "employee_id",
+    "Person's id",
+    shape=text.CODE,
+    usable=as_written,
+    identifies=True,
+    gives="an id (used if it is the same one)",
+    same=lambda cell: key(as_written(cell)),
+    slip="false",
+    by_header=True,
+)
+
+# fmt: off
+_SIGNAL = Signal("id", "Id", SERIES_IDS, (
+    Level("id matches", Verdict.AGREES, shares(SERIES_IDS), m=0.98, u=0.00001, says=Says.PERSONAL),
+    Level("id differs", Verdict.DIFFERS, OTHERWISE, m=0.02, u=0.99999),
+), kin=Kin(most=4), identifies=True, silent_when=any_of(no(shares(SERIES)), shares(SOURCES)),
+    shown=lambda values: _untagged(listed(values)))
+# fmt: on
+
+FIELD = Field(
+    "Id",
+    (EMPLOYEE_ID,),
+    place=15,
+    features=(IDS,),
+    read=_read,
+    signals=(_SIGNAL,),
+    passes=(ExactPass("id", "Shared id", "id matches", (SERIES_IDS,), turn=1, shown=_untagged),),
+    keys=(Key(SERIES_IDS, cap=20, personal=True),),
+    likely=(Likely((SERIES_IDS,), spends=(_SIGNAL,)),),
+    shown=lambda _: [],  # a record's label has it
+)

@@ -4,6 +4,25 @@ import hashlib
 import re
 from functools import lru_cache
 
+import pyarrow as pa
+
+from idres.fields.birth_date import BORN, DOBS
+from idres.fields.kit.field import ExactPass, Field, Key, Likely
+from idres.fields.kit.likeness import (
+    shares,
+)
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import (
+    OTHERWISE,
+    Kin,
+    Level,
+    Says,
+    Signal,
+    Verdict,
+)
+from idres.fields.name import EITHER_NAME
+
+GOV_IDS, GOV_TAILS = "gov_ids", "gov_tails"
 HIDDEN = "••••"
 # US social security, UK national insurance and Spanish identity numbers, told by their shape.
 PATTERN = r"(?:\d{3}|[Xx*•#]{3})-(?:\d{2}|[Xx*•#]{2})-\d{4}|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"
@@ -58,3 +77,45 @@ def _digest(text: str, key: bytes) -> str:
     hasher.update(text.encode())
     # Letters only, so that a hash can never happen to spell an id.
     return hasher.digest().translate(_LETTERS).decode()
+
+
+def _hidden(values: pa.Array) -> pa.Array:
+    return pa.repeat(HIDDEN, len(values))
+
+
+GOV_ID = Role(
+    "gov_id", "Government id", shape=r"(.*\d){3}.*", several=True, identifies=True, same=tail
+)
+
+# fmt: off
+_SIGNAL = Signal("gov_id", "Government id", GOV_TAILS, (
+    Level("government id matches", Verdict.AGREES, shares(GOV_IDS), m=0.5, u=0.0000001, says=Says.PERSONAL),
+    Level("government id's last four digits match", Verdict.AGREES, shares(GOV_TAILS),
+          m=0.49, u=0.0001, says=Says.PERSONAL),
+    Level("government id differs", Verdict.DIFFERS, OTHERWISE, m=0.01, u=0.9999, says=Says.DOUBT),
+), kin=Kin(most=12), guards=True, identifies=True, shown=_hidden)
+
+_PASS = ExactPass("gov_id", "Government id and birth date", "government id's last four digits and birth date match",
+                  (GOV_TAILS, DOBS), turn=3, needs_surname=True, shown=_hidden)
+# fmt: on
+
+FIELD = Field(
+    "Government id",
+    (GOV_ID,),
+    place=35,
+    features=(GOV_IDS, GOV_TAILS),
+    read=lambda cells: {GOV_IDS: cells.each(GOV_ID, whole), GOV_TAILS: cells.each(GOV_ID, tail)},
+    private=(GOV_IDS,),
+    signals=(_SIGNAL,),
+    passes=(_PASS,),
+    keys=(
+        Key(GOV_IDS, cap=20, personal=True),
+        Key(EITHER_NAME, GOV_TAILS, cap=6, personal=True),
+        Key(DOBS, GOV_TAILS, cap=6, personal=True),
+    ),
+    likely=(
+        Likely((GOV_IDS,), spends=(_SIGNAL,)),
+        Likely((DOBS, GOV_TAILS), spends=(BORN, _SIGNAL)),
+    ),
+    shown=lambda written: [HIDDEN for _ in written(GOV_ID)],
+)

@@ -1,7 +1,30 @@
 """Phone numbers, as the national number with no country code, trunk zero or extension."""
 
-from idres.base.sql import let
+from collections.abc import Sequence
 
+from idres.base.paths import config
+from idres.base.sql import let
+from idres.fields.kit.field import ExactPass, Field, Key, reading
+from idres.fields.kit.likeness import (
+    DIGIT_OFF,
+    alike,
+    any_of,
+    shares,
+)
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import (
+    HOUSEHOLD,
+    OTHERWISE,
+    Level,
+    Says,
+    ScorecardPart,
+    Signal,
+    Verdict,
+)
+from idres.fields.name.roles import SURNAMES
+
+PHONES = "phones"
+ENDS_ALIKE = "ends_with(x, y) OR ends_with(y, x)"
 # Calling codes are prefix-free: these have one or two digits, and all the others have three.
 _COUNTRY = r"(?:1|7|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})"
 # A label in front; an extension, a second number or Excel's '.0' behind; and the separators.
@@ -23,3 +46,47 @@ def phone(cell: str) -> str:
         f"CASE WHEN NOT contains({cell}, 'E+') THEN regexp_replace({cell}, '{_NOISE}', '', 'g') END"
     )
     return let("n", let("n", digits, national), real)
+
+
+def _kind(header: set[str], _sample: Sequence[str]) -> str:
+    if not header.isdisjoint(config("headers")["work"]):
+        return "work"
+    return "home" if "home" in header and header.isdisjoint(config("headers")["mobile"]) else ""
+
+
+PHONE = Role(
+    "phone",
+    "Phone",
+    shape=r"'?[+(]*\d[\d\s()./-]{5,}.{0,12}",
+    several=True,
+    kind=_kind,
+    usable=phone,
+    identifies=True,
+    personal=True,
+    same=phone,
+    slip="damerau_levenshtein(x, y) = 1",
+)
+
+# fmt: off
+_SIGNAL = Signal("phone", "Phone", PHONES, (
+    Level("phone matches", Verdict.AGREES, shares(PHONES), m=0.8, u=0.00001, says=Says.AGREES, credit=1),
+    Level("phone differs by one digit or a prefix", Verdict.CLOSE, alike(any_of(DIGIT_OFF, ENDS_ALIKE), PHONES),
+          m=0.02, u=0.00005, says=Says.AGREES, credit=0.8),
+    Level("phone differs", Verdict.DIFFERS, OTHERWISE, m=0.18, u=0.9999),
+), kin=HOUSEHOLD, identifies=True, part=ScorecardPart.PHONE)
+
+_PASS = ExactPass("phone", "Phone and surname", "phone and surname match", (PHONES, SURNAMES),
+                  turn=4, needs_first_name=True)
+# fmt: on
+
+FIELD = Field(
+    "Phone",
+    (PHONE,),
+    place=25,
+    features=(PHONES,),
+    read=reading(PHONES, PHONE, phone),
+    private=(PHONES,),
+    signals=(_SIGNAL,),
+    passes=(_PASS,),
+    keys=(Key(PHONES, cap=20, personal=True),),
+)

@@ -1,7 +1,6 @@
 """A table's columns described: role, date order, number style, and whether values vary."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,24 +8,26 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.base.errors import IdresError
-from idres.base.paths import config
 from idres.fields import employee_id
+from idres.fields.assignment import ASSIGNMENT_START, WORK_DATE
+from idres.fields.email import EMAIL
+from idres.fields.employee_id import EMPLOYEE_ID
+from idres.fields.gov_id import GOV_ID
 from idres.fields.kit import dates, numbers
-from idres.fields.kit.roles import DATE_ROLES, IDENTIFYING_ROLES, NAME_ROLES, Role
-from idres.fields.kit.text import words
-from idres.intake.guess import guess_roles, share
+from idres.fields.kit.layout import Column, Layout
+from idres.fields.kit.role import OTHER, Role
+from idres.fields.kit.text import share, words
+from idres.fields.manager import MANAGER_ID, MANAGER_NAME
+from idres.fields.name.roles import FULL_NAME, NAMING
+from idres.intake.guess import guess_roles
 from idres.intake.headers import role_of
-from idres.intake.layout import Column, Layout
 from idres.intake.protection import protect
 from idres.intake.table import Table
 from idres.recipe import DateOrder, Source
 
 _SAMPLE = 400
 _AMOUNT = r"[-+(]?\s?[$€£]?\s?-?\d[\d.,\s']*\s?[$€£]?[-)]?|\d+:\d\d(:\d\d)?"
-_WORK = {"work", "business", "biz", "office", "company", "corporate", "official", "principal"}
-_WORK |= {"dienstlich", "geschaftlich", "professionnel", "pro", "corporativo"}
 _DATE_WORDS = {"date", "dt", "datum", "fecha", "day", "on", "start", "end", "from", "to", "until"}
-_PERSONAL = {"personal", "home", "private", "privat", "personnel", "recovery"}
 
 
 @dataclass(frozen=True)
@@ -70,17 +71,17 @@ def _describe(
 def _role(chosen: Role | None, guess: Role, before: Column | None) -> Role:
     """The stored role, unless it was only last month's guess and this month's values say more."""
     if before and before.hashed and chosen is None:
-        return Role.GOV_ID
+        return GOV_ID
     only_guessed = (
         before is not None and not before.hashed and chosen == before.role == before.guess
     )
-    if chosen is None or (only_guessed and (guess == Role.GOV_ID or chosen == Role.OTHER)):
+    if chosen is None or (only_guessed and (guess == GOV_ID or chosen == OTHER)):
         return guess
     return chosen
 
 
 def check_identifiable(described: Described) -> None:
-    if not described.layout.having(*IDENTIFYING_ROLES):
+    if not any(column.role.identifies for column in described.layout.columns):
         found = ", ".join(re.sub(r"\d", "#", name) for name in described.table.headers[:8])
         raise IdresError(
             f"{described.table.file_name}: there is nothing to match on. None of its columns "
@@ -106,19 +107,19 @@ def _column(
     name: str, index: int, role: Role, sample: Sequence[str], hashed: bool, guess: Role
 ) -> Column:
     """What looks like a government id is hashed unless the analyst gives it another use."""
-    hashed = hashed or role == Role.GOV_ID or (role == Role.OTHER and guess == Role.GOV_ID)
-    if hashed and (role != Role.GOV_ID or _someone_elses(name)):
-        role = Role.OTHER
-    free = role in (Role.OTHER, Role.EVIDENCE, Role.TENURE) and not hashed
+    hashed = hashed or role == GOV_ID or (role == OTHER and guess == GOV_ID)
+    if hashed and (role != GOV_ID or _someone_elses(name)):
+        role = OTHER
+    free = role.any_type and not hashed
     return Column(
         name,
         index,
         role,
         guess,
         hashed=hashed,
-        is_date=role in DATE_ROLES or (free and _holds_dates(name, sample)),
+        is_date=role.is_date or (free and _holds_dates(name, sample)),
         is_amount=free and share(sample, _AMOUNT) > 0.8,
-        kind=_kind(name, role, sample),
+        kind=role.kind(set(words(name)), sample) if role.kind else "",
     )
 
 
@@ -131,23 +132,7 @@ def _holds_dates(header: str, sample: Sequence[str]) -> bool:
 
 
 def _someone_elses(header: str) -> bool:
-    return role_of(header) in (Role.OTHER, Role.MANAGER_ID, Role.MANAGER_NAME)
-
-
-def _kind(name: str, role: Role, sample: Sequence[str]) -> str:
-    """Tells work from personal addresses and numbers, which must not share an output column."""
-    said = set(words(name))
-    if role == Role.PHONE:
-        mobile = said & {"mobile", "cell", "mobil", "portable", "movil"}
-        return "work" if said & _WORK else "home" if "home" in said and not mobile else ""
-    if role != Role.EMAIL:
-        return ""
-    if said & (_WORK | _PERSONAL):
-        return "work" if said & _WORK else "personal"
-    domains = Counter(value.lower().rpartition("@")[2].split(".")[0] for value in sample)
-    domain, count = domains.most_common(1)[0] if domains else ("", 0)
-    one_employer = count > 0.6 * len(sample) and domain not in config("values")["mail_providers"]
-    return "" if len(sample) < 10 else "work" if one_employer else "personal"
+    return role_of(header) in (OTHER, MANAGER_ID, MANAGER_NAME)
 
 
 def _with_number_styles(
@@ -215,22 +200,23 @@ def _order_counts(con: sql.Connection, column: Column) -> tuple[int, ...]:
 
 def _with_repeats(con: sql.Connection, layout: Layout, samples: Sequence[Sequence[str]]) -> Layout:
     """Find the column that identifies a record, and what varies between one person's rows."""
-    candidates = layout.having(Role.EMPLOYEE_ID) + [
+    candidates = layout.having(EMPLOYEE_ID) + [
         column
-        for column in layout.having(Role.FULL_NAME)
+        for column in layout.having(FULL_NAME)
         if share(samples[column.index], f".*{employee_id.IN_BRACKETS}.*") > 0.5
     ]
     layout = replace(layout, id_columns=tuple(column.index for column in candidates))
     if len(candidates) > 1:
         counts = sql.rows(
-            con, f"SELECT {', '.join(f'count({i})' for i in layout.ids())} FROM cells"
+            con,
+            f"SELECT {', '.join(f'count({i})' for i in employee_id.written(layout))} FROM cells",
         )
         fullest = sorted(
             zip(layout.id_columns, counts[0], strict=True),
             key=lambda c: c[1] < 0.9 * max(counts[0]),
         )
         layout = replace(layout, id_columns=tuple(index for index, _ in fullest))
-    who = layout.ids()[:1] or [c.cell for c in layout.having(*NAME_ROLES, Role.EMAIL)]
+    who = employee_id.written(layout)[:1] or [c.cell for c in layout.having(*NAMING, EMAIL)]
     if not who:
         return layout
     people = f"WHERE coalesce({', '.join(who)}) IS NOT NULL GROUP BY {', '.join(who)}"
@@ -257,7 +243,5 @@ def _with_repeats(con: sql.Connection, layout: Layout, samples: Sequence[Sequenc
         else replace(column, exceptions=count or 0)
         for column, count in zip(layout.columns, varying, strict=True)
     )
-    dated = any(
-        c.varies and c.role in (Role.OTHER, Role.WORK_DATE, Role.ASSIGNMENT_START) for c in columns
-    )
+    dated = any(c.varies and c.role in (OTHER, WORK_DATE, ASSIGNMENT_START) for c in columns)
     return replace(layout, columns=columns, is_log=is_log and dated)

@@ -5,15 +5,21 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
 from idres.base.paths import config
-from idres.fields.kit.roles import IDENTIFYING_ROLES, Role
+from idres.fields import ROLES
+from idres.fields.address import CITY, POSTCODE, STREET
+from idres.fields.birth_date import DOB_DAY
+from idres.fields.employee_id import EMPLOYEE_ID
+from idres.fields.gov_id import GOV_ID
+from idres.fields.kit.role import OTHER, Role
 from idres.fields.kit.text import words
+from idres.fields.manager import MANAGER_EMAIL, MANAGER_ID, MANAGER_NAME
 
 _BRACKETED = re.compile(r"\[[^\]]*\]|\([^)]*\)")
 _SECTION = re.compile(r"\s*(?::|\s-\s|(?<=[a-z]{3})\.(?=[a-zA-Z]{2})|(?<=ddress)-)\s*")
 _SECTION_WORDS = {"address", "contact", "preferred", "name", "information", "info", "details", "or"}
 # Inside a longer header, these could be about anything.
 _ANYTHINGS = {"id", "title", "first", "last", "given", "user", "startdate", "servicedate", "login"}
-_HOME_ONLY = (Role.STREET, Role.CITY, Role.POSTCODE)
+_HOME_ONLY = (STREET, CITY, POSTCODE)
 
 
 @lru_cache(maxsize=10_000)
@@ -24,17 +30,17 @@ def role_of(header: str) -> Role | None:
     bare = _BRACKETED.sub(" ", header)
     found = words(bare.replace("°", " "))
     if role := _spellings().get("".join(words(header))) or _spellings().get("".join(found)):
-        return Role.DOB_DAY if found == ["birth", "day"] else role
+        return DOB_DAY if found == ["birth", "day"] else role
     if _mentions(words(header), "someone_else"):
-        return Role.OTHER
+        return OTHER
     if _mentions(words(header), "manager"):
         return _manager_role(words(header))
     if len(found) == 2 and _mentions(found, "person") and _mentions(found, "number"):
-        return Role.EMPLOYEE_ID
+        return EMPLOYEE_ID
     for reading in (found, _last_section(bare), words(" ".join(_BRACKETED.findall(header)))):
         if role := _spelled(reading):
             at_work = role in _HOME_ONLY and {"work", "office", "business"} & set(found)
-            return Role.OTHER if at_work else role
+            return OTHER if at_work else role
     return None
 
 
@@ -45,7 +51,7 @@ def role_within(header: str) -> Role | None:
         for start in range(len(found) - length + 1):
             role = _spellings().get("".join(found[start : start + length]))
             rest = found[:start] + found[start + length :]
-            if role == Role.GOV_ID or (role and not _mentions(rest, "something_else")):
+            if role == GOV_ID or (role and not _mentions(rest, "something_else")):
                 return None if "".join(found[start : start + length]) in _ANYTHINGS else role
     return None
 
@@ -56,7 +62,7 @@ def about_a_thing(header: str) -> bool:
 
 def names_people(cells: Iterable[str]) -> bool:
     """Whether a row reads like the header of a list of people."""
-    return any(role_of(cell) in IDENTIFYING_ROLES for cell in cells)
+    return any(role and role.identifies for role in map(role_of, cells))
 
 
 def _spelled(found: Sequence[str]) -> Role | None:
@@ -79,11 +85,11 @@ def _last_section(header: str) -> list[str]:
 def _manager_role(found: Sequence[str]) -> Role:
     rest = {word for word in _without(_without(found, "manager"), "neutral") if not word.isdigit()}
     if rest & {"email", "mail", "courriel", "correo"}:
-        return Role.MANAGER_EMAIL
+        return MANAGER_EMAIL
     if rest & {"id", "eid", "number", "no", "ref", "code", "matricule", "personalnummer"}:
-        return Role.MANAGER_ID
+        return MANAGER_ID
     kinds = {"name", "full", "line", "direct", "reporting", "matrix", "custom", "all", "unsecured"}
-    return Role.MANAGER_NAME if rest <= kinds | {"nom", "nombre", "hierarchique"} else Role.OTHER
+    return MANAGER_NAME if rest <= kinds | {"nom", "nombre", "hierarchique"} else OTHER
 
 
 def _mentions(found: Sequence[str], group: str) -> bool:
@@ -109,5 +115,5 @@ def _spellings(essential: bool = False) -> dict[str, Role]:
             found = words(spelling)
             if essential:
                 found = [word for word in found if word not in ("of", "de", "d", "du", "del")]
-            table.setdefault("".join(found), Role(role))
+            table.setdefault("".join(found), ROLES[role])
     return table

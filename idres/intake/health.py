@@ -1,32 +1,19 @@
 """A short check of a file before it is matched."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
 
 from idres.base import sql
-from idres.fields import email, employee_id, gov_id, phone
+from idres.fields import employee_id, gov_id
 from idres.fields.kit import text
-from idres.fields.kit.roles import NAME_ROLES, Role
+from idres.fields.kit.layout import Column, Layout
+from idres.fields.kit.role import OTHER
 from idres.fields.name.nicknames import formal_names
-from idres.intake.layout import Column, Layout
-from idres.recipe import Reducer, Rule, Source
-from idres.records.rules import columns_for
+from idres.fields.name.roles import FIRST_NAME, LAST_NAME
+from idres.recipe import Reducer, Source
 
 _PREVIEW_ROWS = 8
-_AN_ID = "an id (used if it is the same one)"
-_SAME_SIGNAL = {
-    **dict.fromkeys((*NAME_ROLES, Role.MIDDLE_NAME, Role.PREVIOUS_NAME, Role.SUFFIX), "name"),
-    **dict.fromkeys((Role.DOB, Role.DOB_YEAR, Role.DOB_MONTH, Role.DOB_DAY), "birth date"),
-    **dict.fromkeys(
-        (Role.HIRE_DATE, Role.HIRE_YEAR, Role.HIRE_MONTH, Role.HIRE_DAY, Role.TENURE), "hire date"
-    ),
-    **dict.fromkeys((Role.ASSIGNMENT_START, Role.ASSIGNMENT_END, Role.WORK_DATE), "work dates"),
-    **dict.fromkeys((Role.MANAGER_NAME, Role.MANAGER_EMAIL), "manager"),
-    Role.EMPLOYEE_ID: _AN_ID,
-}
-_IDENTIFYING = ("name", _AN_ID, "email", "phone", "government id")
 
 
 @dataclass(frozen=True)
@@ -51,7 +38,7 @@ def check(con: sql.Connection, cells: str, layout: Layout) -> Health:
         for name, n in unreadable.items()
     ]
     repeated = 0
-    for written in layout.ids()[:1]:
+    for written in employee_id.written(layout)[:1]:
         repeated = sql.scalar(
             con,
             f"""SELECT count(*) FROM (SELECT {employee_id.key("id")} FROM (SELECT {written} AS id FROM {cells})
@@ -70,7 +57,7 @@ def doubts(layout: Layout, source: Source) -> list[str]:
     for column in layout.columns:
         if (
             column.exceptions
-            and column.role == Role.OTHER
+            and column.role == OTHER
             and not (column.hashed or source.column(column.name).reduce)
         ):
             found.append(
@@ -98,24 +85,6 @@ def open_date_orders(layout: Layout) -> list[str]:
     ]
 
 
-def signals(layout: Layout, source: Source, rules: Sequence[Rule]) -> dict[str, bool]:
-    """The kinds of evidence that a file has, and whether each can identify a person."""
-    names = [
-        (source.column(column.name).output or column.name).lower()
-        if column.role == Role.EVIDENCE
-        else _SAME_SIGNAL.get(column.role, column.role.label.lower())
-        for column in layout.columns
-        if column.role not in (Role.OTHER, Role.MANAGER_ID)
-    ]
-    names += [_AN_ID] * bool(layout.id_columns)
-    found = {name: name in _IDENTIFYING for name in names}
-    if "email" in found:  # an address usually spells a name
-        found["name"] = True
-    return found | {
-        f"rule {rule.name}": True for rule in rules if columns_for(rule, source, layout)
-    }
-
-
 def preview(con: sql.Connection, cells: str, layout: Layout) -> pa.Table:
     shown = (
         f"CASE WHEN {c.cell} IS NOT NULL THEN '{gov_id.HIDDEN}' END" if c.hashed else c.cell
@@ -128,15 +97,11 @@ def preview(con: sql.Connection, cells: str, layout: Layout) -> pa.Table:
 def _reader(column: Column) -> str:
     if column.is_date:
         return column.date()
-    if column.role == Role.EMAIL:
-        return f"{email.addresses(column.cell)}[1]"
-    if column.role == Role.EMPLOYEE_ID:
-        return employee_id.as_written(column.cell)
-    return phone.phone(column.cell) if column.role == Role.PHONE else ""
+    return column.role.usable(column.cell) if column.role.usable else ""
 
 
 def _names_look_swapped(con: sql.Connection, cells: str, layout: Layout) -> bool:
-    firsts, lasts = layout.having(Role.FIRST_NAME), layout.having(Role.LAST_NAME)
+    firsts, lasts = layout.having(FIRST_NAME), layout.having(LAST_NAME)
     if not firsts or not lasts:
         return False
     known = formal_names({})

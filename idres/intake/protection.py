@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres.fields import gov_id
-from idres.fields.kit.roles import Role
-from idres.intake.layout import Column
+from idres.fields.gov_id import GOV_ID
+from idres.fields.kit.layout import Column
 from idres.intake.table import Table
 
 # A social security number in a note, or in a row whose cells have slipped.
@@ -21,7 +21,7 @@ def protect(table: Table, columns: Sequence[Column], key: bytes) -> Table:
         cells = data[column.cell]
         if column.hashed:
             cells = _hashed(cells, key)
-        elif column.guess == Role.GOV_ID or column.usual_dates:
+        elif column.guess == GOV_ID or column.usual_dates:
             continue  # the analyst has said that these are something else
         elif strays := _count_strays(cells):
             cells = pc.replace_substring_regex(cells, _STRAY, rf"\1{gov_id.HIDDEN}\2")

@@ -12,7 +12,7 @@ from idres.base.arrays import Flags, flags
 from idres.base.errors import IdresError
 from idres.fields import email, gov_id
 from idres.fields.kit import dates
-from idres.fields.kit.roles import Role
+from idres.fields.kit.role import OTHER
 from idres.intake.headers import names_people, role_of
 
 _TOTAL = (
@@ -43,7 +43,7 @@ def find_header(top: Sequence[Sequence[str]]) -> int:
 
     def likeness(index: int) -> int:
         row = filled[index]
-        known = sum(role_of(cell) not in (None, Role.OTHER) for cell in row)
+        known = sum(role_of(cell) not in (None, OTHER) for cell in row)
         # A value can spell a header (ID is Idaho), so one word is not enough far down the file.
         enough = 1 if index in wide[:3] and names_people(row) else 2
         return known if known >= enough and 2 * _data_cells(row) < len(row) else 0

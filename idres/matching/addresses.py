@@ -11,20 +11,25 @@ from idres.base import sql
 from idres.base.features import Feature
 from idres.base.paths import config
 from idres.base.sql import Ints
+from idres.fields.client import CLIENTS
+from idres.fields.email import EMAILS, OTHER_DOMAINS, WORK_DOMAINS
+from idres.fields.name.roles import FORMALS, GIVENS, INITIALS, SURNAME_PARTS, SURNAMES
 
 _FEWEST_COLLEAGUES = 10
+# For a part of the name, the feature that stands in for it where a person has none.
+FROM_ADDRESS = {name: f"mail_{name}" for name in (GIVENS, FORMALS, INITIALS, SURNAMES)}
 
 
 def infer(features: dict[str, Feature], source: Ints, formal: dict[str, set[str]]) -> None:
-    emails = features["emails"]
+    emails = features[EMAILS]
     parts = pc.split_pattern(emails.words, "@", max_splits=1)
     domains = emails.mapped(pc.list_element(parts, 1))
     _add_employers(features, domains, source)
-    if "clients" in features:
-        clients = features["clients"]
+    if CLIENTS in features:
+        clients = features[CLIENTS]
         stems = pc.replace_substring_regex(domains.words, r"\..*|-", "")
         named = domains.mapped(pc.if_else(pc.is_in(stems, clients.words), stems, None))
-        features["clients"] = clients.plus(named.only(clients.first[named.owner] < 0))
+        features[CLIENTS] = clients.plus(named.only(clients.first[named.owner] < 0))
     _add_names(features, pc.list_element(parts, 0), formal)
 
 
@@ -60,15 +65,15 @@ def _add_employers(features: dict[str, Feature], domains: Feature, source: Ints)
         work[code] = (
             domains.words[code].as_py().split(".")[0] not in config("values")["mail_providers"]
         )
-    features["work_domains"] = domains.only(work[domains.codes])
-    features["other_domains"] = domains.only(~work[domains.codes])
+    features[WORK_DOMAINS] = domains.only(work[domains.codes])
+    features[OTHER_DOMAINS] = domains.only(~work[domains.codes])
 
 
 def _add_names(
     features: dict[str, Feature], mailboxes: pa.Array, formal: dict[str, set[str]]
 ) -> None:
     """Add `mail_givens` and its like, for records whose address says what their name does not."""
-    emails, givens, surnames = features["emails"], features["givens"], features["surnames"]
+    emails, givens, surnames = features[EMAILS], features[GIVENS], features[SURNAMES]
     given, surname = givens.first[emails.owner], surnames.first[emails.owner]
     # An address that has the record's own surname in it tells nothing new.
     ending = pc.utf8_rtrim(mailboxes, "0123456789").take(emails.codes)
@@ -91,21 +96,19 @@ def _add_names(
         return Feature.from_values(owner, pc.list_flatten(lists), emails.size)
 
     guessed = {
-        "mail_givens": each([[first] * (len(first) > 1) for first, _ in found]),
-        "mail_formals": each([sorted(formal.get(first, ())) for first, _ in found]),
-        "mail_initials": each([list(first[:1]) for first, _ in found]),
-        "mail_surnames": each([[last] * bool(last) for _, last in found]),
+        FROM_ADDRESS[GIVENS]: each([[first] * (len(first) > 1) for first, _ in found]),
+        FROM_ADDRESS[FORMALS]: each([sorted(formal.get(first, ())) for first, _ in found]),
+        FROM_ADDRESS[INITIALS]: each([list(first[:1]) for first, _ in found]),
+        FROM_ADDRESS[SURNAMES]: each([[last] * bool(last) for _, last in found]),
     }
     names = {name: f for name, f in features.items() if f.words is givens.words} | guessed
     features |= zip(names, Feature.together(list(names.values())), strict=True)
-    given, mail_given = features["givens"].first, features["mail_givens"].first
+    given, mail_given = features[GIVENS].first, features[FROM_ADDRESS[GIVENS]].first
     # An address with her first name and another surname shows what she was called before.
-    former = features["mail_surnames"]
-    hers = (mail_given == given) & (given >= 0) & (former.first != features["surnames"].first)
-    hers &= features["surnames"].first >= 0
-    features["surname_parts"] = features["surname_parts"].plus(former.only(hers[former.owner]))
-    for name in guessed:
-        lacks = (
-            features["givens" if name == "mail_formals" else name.removeprefix("mail_")].first < 0
-        )
+    former = features[FROM_ADDRESS[SURNAMES]]
+    hers = (mail_given == given) & (given >= 0) & (former.first != features[SURNAMES].first)
+    hers &= features[SURNAMES].first >= 0
+    features[SURNAME_PARTS] = features[SURNAME_PARTS].plus(former.only(hers[former.owner]))
+    for own, name in FROM_ADDRESS.items():
+        lacks = features[GIVENS if own == FORMALS else own].first < 0
         features[name] = features[name].only(lacks[features[name].owner])

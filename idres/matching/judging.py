@@ -1,119 +1,113 @@
 """From the weights of pairs to their probabilities, and the guards that hold a pair back."""
 
 import math
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from typing import Any
+from enum import IntEnum
 
 import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
 
-from idres.base.arrays import Flags, distinct
+from idres.base.arrays import Flags, distinct_pairs
+from idres.base.graph import Edges
 from idres.base.sql import Floats, Ints
-from idres.fields.kit.levels import Levels, Says, Signal
 from idres.matching import linking
-from idres.matching.model import Model, kin_weight
+from idres.matching.adjustments import Adjustment
 from idres.matching.population import Population
 from idres.matching.prior import Prior, bits_of
-from idres.matching.signals import BY_NAME
+from idres.matching.scoring import Scores
 from idres.recipe import Matching, Method
 
-RELATIVES = 0.1  # how many relatives under the same roof a person has in the files
-_IDENTIFIERS = ("email", "phone", "dob", "gov_id", "id", "street", "hire_date")
-_MANY_DUPLICATES = 0.2
+_RELATIVES = 0.1  # how many relatives under the same roof a person has in the files
+_MANY_DUPLICATES = 0.2  # from this share, two rows of one source are as likely a pair as any
+_SURE_ODDS = 1e6  # what a scorecard's score above the line counts as, among rivals
+
+
+class Guard(IntEnum):
+    """Why a pair is not linked, whatever it weighs."""
+
+    NONE = 0
+    CONTRADICTION = 1  # it may be asked
+    ONLY_A_NAME = 2  # it may be asked
+    LISTED_ONCE = 3  # it would put a person twice in a source that shows no duplicates
 
 
 @dataclass(frozen=True)
 class Judged:
     """Every live pair of groups in one round, sorted, with a < b."""
 
-    a: Ints
-    b: Ints
+    scores: Scores
     odds: Floats
     before: Floats  # the probability before competition
     after: Floats
-    held: Flags  # by a guard: it may be asked, but never linked
-    unscored: tuple[Ints, Ints]  # rival candidates who have yet to be compared with each other
+    guard: Ints
+    adjustments: dict[
+        Adjustment, Floats
+    ]  # with Splink's weight, they add up to the odds of `after`
+    unscored: Edges  # rival candidates who have yet to be compared with each other
+
+    @property
+    def held(self) -> Flags:
+        return np.asarray(self.guard != Guard.NONE)
 
 
-def summed(
-    signals: Sequence[Signal], model: Model, found: Levels, weights: dict[str, Floats]
-) -> dict[str, NDArray[Any]]:
-    """What `judge` reads of each pair."""
-    nothing = np.zeros(len(found[signals[0].name]), bool)
-
-    def any_of(flags: Iterable[Flags]) -> Flags:
-        return reduce(np.logical_or, flags, nothing)
-
-    # A place is shared by many, so it tells only beside a surname that is spelled the same.
-    same_surname = found.get("surname", nothing) == len(BY_NAME["surname"].levels) - 1
-    same_place = any_of(s.says(found, Says.AGREES) for s in signals if s.part == "place")
-    identifiers = (
-        s.says(found, Says.AGREES, Says.PERSONAL) for s in signals if s.name in _IDENTIFIERS
-    )
-    return {
-        "weight": reduce(np.add, weights.values()),
-        "kin": reduce(np.add, (kin_weight(s, found, weights[s.name]) for s in signals)),
-        "against": reduce(np.add, (weight.clip(max=0) for weight in weights.values())),
-        "contradicted": any_of(model.contradicts(signal, found) for signal in signals),
-        "personal": any_of(signal.says(found, Says.PERSONAL) for signal in signals),
-        "identified": any_of(identifiers) | (same_surname & same_place),
-    }
-
-
-def judge(people: Population, scores: pa.Table, settings: Matching, open_sources: int) -> Judged:
-    names = (
-        "a",
-        "b",
-        "weight",
-        "kin",
-        "against",
-        "contradicted",
-        "personal",
-        "identified",
-    )
-    a, b, weight, kin, against, contradicted, personal, identified = (
-        scores[n].to_numpy() for n in names
-    )
+def judge(people: Population, scores: Scores, settings: Matching, open_sources: int) -> Judged:
+    a, b, contradicted = scores.a, scores.b, scores.contradicted
     prior = Prior(people, open_sources)
     shared = people.masks[a] & people.masks[b]
-    possible = personal | ((shared & ~open_sources) == 0)
+    possible = scores.personal | ((shared & ~open_sources) == 0)
     twice = (shared & ~bits_of(prior.duplicate_rates() >= _MANY_DUPLICATES)) != 0
-    harmony = np.where(twice | contradicted, 0, np.exp2(against))
+    harmony = np.where(twice | contradicted, 0, np.exp2(scores.against))
+    adjustments = {}
     if settings.method == Method.SCORECARD:
         # On a scorecard only a second candidate above the line makes a tie.
-        before = odds = weight.round(6) * possible
-        above = np.where(before >= settings.link, 1e6, 0.0)
+        before = odds = scores.points.round(6) * possible
+        above = np.where(before >= settings.link, _SURE_ODDS, 0.0)
         rivalry = linking.contest(a, b, above, above > 0)
-        tied = linking.after_competition(rivalry, above, harmony) + 1e-5
-        after = np.where(above > 0, np.minimum(before, tied), before)
+        rivals = linking.rival_odds(rivalry, above, harmony)
+        after = np.where(above > 0, np.minimum(before, _SURE_ODDS / (_SURE_ODDS + rivals)), before)
     else:
+        as_strangers = scores.splink + scores.rarity + scores.limits
         # Two people differ either as strangers do or as relatives do.
-        weight = -np.logaddexp2(-weight, -kin - math.log2(prior.people / RELATIVES))
-        weight = np.where(possible, weight, -np.inf)
-        odds = prior.odds(a, b, weight) * np.exp2(weight) if len(a) else weight
+        weight = -np.logaddexp2(-as_strangers, -scores.kin - math.log2(prior.people / _RELATIVES))
+        prior_odds = prior.odds(a, b, np.where(possible, weight, -np.inf))
+        odds = prior_odds * np.exp2(weight) * possible
         before = odds / (1 + odds)
         rivalry = linking.contest(a, b, odds, before >= settings.ask)
-        after = linking.after_competition(rivalry, odds, harmony)
+        rivals = linking.rival_odds(rivalry, odds, harmony)
+        after = odds / (1 + odds + rivals)
+        adjustments = {
+            Adjustment.RARITY: scores.rarity,
+            Adjustment.LIMITS: scores.limits,
+            Adjustment.HOUSEHOLD: weight - as_strangers,
+            Adjustment.PRIOR: np.log2(prior_odds),
+            Adjustment.RIVALS: -np.log2(1 + rivals),
+        }
     likely = (before >= settings.ask) & ~contradicted
     has_better = np.zeros(people.size, bool)
     has_better[a[likely]] = has_better[b[likely]] = True
-    held = contradicted & (~personal | has_better[a] | has_better[b])
-    # Two rows of one source need more than a name to be one person.
-    held |= (twice | people.replace_one_another(a, b)) & ~identified
-    blocked = (before >= settings.link) & (after < settings.link) & ~held
+    guards = {
+        Guard.LISTED_ONCE: ~possible,
+        Guard.CONTRADICTION: contradicted & (~scores.personal | has_better[a] | has_better[b]),
+        # Two rows of one source need more than a name to be one person.
+        Guard.ONLY_A_NAME: (twice | people.replace_one_another(a, b)) & ~scores.identified,
+    }
+    guard = np.select(list(guards.values()), list(guards), Guard.NONE)
+    blocked = (before >= settings.link) & (after < settings.link) & (guard == Guard.NONE)
     unknown = blocked[rivalry.mine] & likely[rivalry.rival] & (rivalry.between < 0)
     left, right = (side[unknown] for side in rivalry.candidates)
-    return Judged(a, b, odds, before, after, held, joinable(people, left, right, open_sources))
+    unscored = joinable(people, left, right, open_sources)
+    return Judged(scores, odds, before, after, guard, adjustments, unscored)
 
 
-def joinable(people: Population, left: Ints, right: Ints, open_sources: int) -> tuple[Ints, Ints]:
+def joinable(people: Population, left: Ints, right: Ints, open_sources: int) -> Edges:
     """The distinct pairs of groups, among these records' groups, that may still be joined."""
     left, right = people.group[left], people.group[right]
-    codes = np.minimum(left, right) * people.size + np.maximum(left, right)
-    a, b = np.divmod(distinct(codes[left != right]), people.size)
+    a, b = distinct_pairs(np.minimum(left, right), np.maximum(left, right))
     # Only personal evidence could put a person twice in a source that shows no duplicates.
-    allowed = ~people.barred(a, b) & ((people.masks[a] & people.masks[b] & ~open_sources) == 0)
+    twice = (people.masks[a] & people.masks[b] & ~open_sources) != 0
+    allowed = (a != b) & ~people.barred(a, b) & ~twice
     return a[allowed], b[allowed]
+
+
+def in_doubt(after: Floats, settings: Matching) -> Floats:
+    """The probability shown for a pair that was not linked: it is in doubt, whatever it weighs."""
+    return np.where(after >= settings.link, (settings.ask + settings.link) / 2, after)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from idres.base.arrays import CODE
+from idres.base.arrays import distinct_pairs, place_among
 from idres.base.graph import Groups
 from idres.base.sql import Floats, Ints
 
@@ -27,9 +27,8 @@ class Contest:
 def by_strength(a: Ints, b: Ints, odds: Floats, among: Ints) -> tuple[Ints, Ints]:
     """Each profile with each of its pairs, the strongest first, and ties in the pairs' order."""
     ranked = among[np.argsort(-odds[among], kind="stable")]
-    rank = np.arange(len(ranked))
-    packed = np.sort(np.concatenate([a[ranked] << 32 | rank, b[ranked] << 32 | rank]))
-    return packed >> 32, ranked[packed & CODE]
+    own, rank = distinct_pairs(np.append(a[ranked], b[ranked]), np.tile(np.arange(len(ranked)), 2))
+    return own, ranked[rank]
 
 
 def contest(a: Ints, b: Ints, odds: Floats, wanted: NDArray[np.bool_]) -> Contest:
@@ -47,23 +46,19 @@ def contest(a: Ints, b: Ints, odds: Floats, wanted: NDArray[np.bool_]) -> Contes
     mine = np.concatenate(facing)
     theirs = np.concatenate([first[found] + rank for rank, found in enumerate(facing)])
     low, high = np.minimum(other[mine], other[theirs]), np.maximum(other[mine], other[theirs])
-    codes = a * size + b
-    found = np.searchsorted(codes, low * size + high).clip(max=len(codes) - 1)
-    between = np.where(codes[found] == low * size + high, found, -1)
+    between = place_among((a, b), low, high)
     return Contest(pair[mine], pair[theirs], between, (low, high), crowd.astype(np.float64))
 
 
-def after_competition(rivalry: Contest, odds: Floats, harmony: Floats) -> Floats:
-    """Each pair's probability once its rivals have had their say.
+def rival_odds(rivalry: Contest, odds: Floats, harmony: Floats) -> Floats:
+    """For each pair, the odds of its rivals together.
 
     Two candidates do not compete so far as they may be one person: by their own odds, or because
     nothing speaks against it. `harmony` says how little does, for each pair, from 0 to 1.
     """
     theirs, between = odds[rivalry.rival], rivalry.between
     one_person = np.where(between >= 0, np.maximum(odds[between], theirs * harmony[between]), 0)
-    rivals = np.bincount(rivalry.mine, theirs / (1 + one_person), len(odds)) + rivalry.crowd
-    result: Floats = odds / (1 + odds + rivals)
-    return result
+    return np.bincount(rivalry.mine, theirs / (1 + one_person), len(odds)) + rivalry.crowd
 
 
 def choose(
@@ -82,12 +77,12 @@ def choose(
     contested = np.zeros(b.max(initial=0) + 1, bool)
     contested[a[rest]] = contested[b[rest]] = True
     among = fits & contested[a] & contested[b]
-    fitting = set((a[among] << 32 | b[among]).tolist())
+    fitting = set(zip(a[among].tolist(), b[among].tolist(), strict=True))
     groups = Groups()
     for index, left, right in zip(rest.tolist(), a[rest].tolist(), b[rest].tolist(), strict=True):
         mine, theirs = groups.members(left), groups.members(right)
         if right not in mine and fitting.issuperset(
-            [x << 32 | y if x < y else y << 32 | x for x in mine for y in theirs]
+            [(x, y) if x < y else (y, x) for x in mine for y in theirs]
         ):
             groups.join(left, right)
             chosen.append(index)

@@ -3,18 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from idres.base.arrays import CODE, distinct, spread
+from idres.base.arrays import distinct, distinct_pairs, place_among, spread
 from idres.base.features import Feature
-from idres.base.graph import components
+from idres.base.graph import Edges, components
 from idres.base.sql import Ints
-from idres.fields.kit.levels import Signal
 from idres.fields.kit.pairs import Pairs
-from idres.matching.prepare import FROM_ADDRESS, Prepared
+from idres.fields.kit.signal import Signal
+from idres.matching.addresses import FROM_ADDRESS
+from idres.matching.model import UNIQUE_ID
+from idres.matching.prepare import Prepared
 
 _CLOSEST = 8  # how many of a group's records are candidates to stand for it in a link
 
@@ -27,7 +29,7 @@ class Population:
     source: Ints
     fresh: NDArray[np.bool_]  # new or changed since the last run
     group: Ints
-    apart: tuple[Ints, Ints]  # pairs that the analyst said are different people
+    apart: Edges  # pairs that the analyst said are different people
     strict: int  # a bit for each source that is declared to have one row per person
     counted: NDArray[np.bool_]  # false for a row that only repeats another, and for a company
     departed: dict[int, int]  # for a source, the one that stands for the records that have left it
@@ -56,18 +58,17 @@ class Population:
     def barred(self, a: Ints, b: Ints) -> NDArray[np.bool_]:
         """Pairs of groups that no evidence may join."""
         left, right = self.group[self.apart[0]], self.group[self.apart[1]]
-        decided = np.concatenate([left * self.size + right, right * self.size + left])
+        decided = distinct_pairs(np.append(left, right), np.append(right, left))
         barred: NDArray[np.bool_] = (self.masks[a] & self.masks[b] & self.strict) != 0
-        return barred | np.isin(a * self.size + b, decided)
+        return barred | (place_among(decided, a, b) >= 0)
 
     def replace_one_another(self, a: Ints, b: Ints) -> NDArray[np.bool_]:
         """Pairs in which one is new to a source that the other has left: a rehire, or a namesake."""
         found = np.zeros(len(a), bool)
         for now, before in self.departed.items():
             fresh = self.fresh[self.source == now]
-            if (
-                fresh.sum() <= len(fresh) / 2 + 1
-            ):  # else the whole file is new, as after a migration
+            # Otherwise the whole file is new, as after a migration.
+            if fresh.sum() <= len(fresh) / 2 + 1:
                 for x, y in ((a, b), (b, a)):
                     found |= (self.masks[x] >> now & self.masks[y] >> before & 1) == 1
         return found
@@ -75,15 +76,20 @@ class Population:
     def has(self, *features: str) -> bool:
         return all(name in self.known.features for name in features)
 
-    def signals(self, candidates: Iterable[Signal]) -> list[Signal]:
-        return [signal for signal in candidates if self.has(signal.feature)]
+    def shares(self, feature: str) -> NDArray[np.float32]:
+        """For each group, how common its commonest value is."""
+        found = np.zeros(self.size, np.float32)
+        np.maximum.at(found, self.group, self.known.shares[feature])
+        return found
 
-    def profile(self, name: str, members: Ints, slot: Ints, guess_names: bool = True) -> Feature:
+    def profile(
+        self, name: str, members: Ints, slot: Ints, slots: int, guess_names: bool = True
+    ) -> Feature:
         """The values of `members`, each of which is in one of the slots 0, 1, 2...
 
         A name from an address stands in only where there is none.
         """
-        features, slots = self.known.features, int(slot.max(initial=-1)) + 1
+        features = self.known.features
         if name not in features:
             return Feature.empty(slots)
         found = features[name].taken(members).grouped(slot, slots)
@@ -103,24 +109,15 @@ class Population:
         place[ids] = np.arange(len(ids))
         members = ids if alone else np.flatnonzero(place[self.group] >= 0)
         slot = place[members if alone else self.group[members]]
-
-        @cache
-        def number(name: str) -> NDArray[Any]:
-            is_mask = name == "sources"
-            own = 1 << self.source[members] if is_mask else self.known.numbers[name][members]
-            found = np.zeros(len(ids), own.dtype)
-            (np.bitwise_or if is_mask else np.maximum).at(found, slot, own)
-            return found
-
-        feature = cache(lambda name: self.profile(name, members, slot, guess_names))
-        return Pairs(place[a], place[b], feature, number)
+        feature = cache(lambda name: self.profile(name, members, slot, len(ids), guess_names))
+        return Pairs(place[a], place[b], feature)
 
     def closest_records(self, a: Ints, b: Ints) -> tuple[Ints, Ints]:
         """For each pair of groups, the two records that have the most values in common."""
         concerned = np.zeros(self.size, bool)
         concerned[a] = concerned[b] = True
         members = np.flatnonzero(concerned[self.group])
-        order = np.sort(self.group[members] << 32 | members) & CODE
+        order = distinct_pairs(self.group[members], members)[1]
         sizes = np.bincount(self.group[members], minlength=self.size)
         starts = np.cumsum(sizes) - sizes
         across = sizes[b].clip(max=_CLOSEST)
@@ -135,3 +132,10 @@ class Population:
         best = np.maximum.reduceat(alike * _CLOSEST**2 - turn, np.cumsum(counts) - counts)
         chosen = alike * _CLOSEST**2 - turn == best[pair]
         return left[chosen], right[chosen]
+
+
+def profile_table(pairs: Pairs, signals: Iterable[Signal]) -> pa.Table:
+    """What Splink compares: a row for each of the pairs' places, with the values that the signals read."""
+    places = np.arange(max(pairs.a.max(), pairs.b.max()) + 1)
+    features = dict.fromkeys(name for signal in signals for name in signal.features)
+    return pa.table({UNIQUE_ID: places} | pairs.lists(features, places))

@@ -10,20 +10,33 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from idres.base.arrays import distinct
+from idres.base.arrays import distinct_pairs, numbered, place_among
 from idres.base.sql import Floats, Ints
-from idres.matching.keys import mixed
+from idres.fields.address import POSTCODES, STREETS
+from idres.fields.birth_date import DOBS
+from idres.fields.hire_date import HIRE_DATES
+from idres.fields.name.roles import GIVENS, SUFFIXES, SURNAMES
 from idres.matching.population import Population
 
 _ITERATIONS = 6
 _SMOOTHING = 1.0
+_FEWEST_EXPECTED = 1e-3  # people with a pattern of sources
+_SUREST = 40  # bits; more would overflow, and say nothing more
 # However complete two lists look, this share may be different people: never pair up leftovers.
 _LEFTOVERS = 0.05
-_HIGHEST = 0.25
-RARE_DUPLICATES = 0.002
-_PRESUMED = 0.002
-_NAME = ("givens", "surnames", "suffixes")
-_PARTICULARS = ("dobs", "postcodes", "streets", "hire_dates")
+_HIGHEST_ODDS = 0.25
+_SMALLEST_SHARE = 200  # no list is taken for less than one part in this many of all the people
+
+# Duplicates within one source, as a share of its records.
+_RARE_DUPLICATES = 0.002  # from this, a source is open to them
+_FEWEST_RECURRING = 3  # names with the same particulars, to open it
+_PRESUMED_IF_OPEN = 0.02
+_PRESUMED_IF_CLOSED = 0.002
+_MOST_DUPLICATES = 0.8
+_PRIOR_DUPLICATES, _PRIOR_RECORDS = 0.5, 5  # what a source with no records would be judged by
+
+_NAME = (GIVENS, SURNAMES, SUFFIXES)
+_PARTICULARS = (DOBS, POSTCODES, STREETS, HIRE_DATES)
 
 
 class Prior:
@@ -43,28 +56,28 @@ class Prior:
 
     def odds(self, a: Ints, b: Ints, weight: Floats) -> Floats:
         """The prior odds of each pair, given all pairs' weights in bits."""
+        if not len(a):
+            return np.zeros(0)
         left, right = self._masks[a], self._masks[b]
-        shift = len(self._records)
-        kinds, kind = np.unique(
-            np.minimum(left, right) << shift | np.maximum(left, right), return_inverse=True
-        )
-        low, high = kinds >> shift, kinds & ((1 << shift) - 1)
+        sides = np.minimum(left, right), np.maximum(left, right)
+        low, high = distinct_pairs(*sides)
+        kind = place_among((low, high), *sides)
         shared = self._bits(low & high)
         disjoint = (low & high) == 0
         # A profile has at most one partner among the profiles of one pattern.
-        slots = np.unique(
-            np.concatenate([a << shift | right, b << shift | left]), return_inverse=True
-        )[1]
-        ratio = np.exp2(np.minimum(weight, 40))
+        slots = numbered(np.append(a, b), np.append(right, left))[0]
+        ratio = np.exp2(np.minimum(weight, _SUREST))
         found = np.where(disjoint, np.minimum(self._count(low), self._count(high)) / 2, 0)
-        found_twice = np.where(self._bits(np.array([self._open]))[0], 0.02 * self._records, 0)
+        found_twice = np.where(
+            self._bits(np.array([self._open]))[0], _PRESUMED_IF_OPEN * self._records, 0
+        )
         for _ in range(_ITERATIONS):
             prior = self._between(low, high, found) * np.where(
                 shared, self._twice(found_twice), 1
             ).prod(1)
             odds = prior[kind] * ratio
             rivals = np.bincount(slots, np.tile(odds, 2))[slots].reshape(2, -1).max(0)
-            expected = np.bincount(kind, odds / (1 + rivals), len(kinds))
+            expected = np.bincount(kind, odds / (1 + rivals), len(low))
             found, found_twice = expected * disjoint, shared.T @ expected
         result: Floats = prior[kind]
         return result
@@ -77,7 +90,7 @@ class Prior:
             for side in (low, high)
         ]
         odds: Floats = np.minimum(
-            together / (alone[0] * alone[1]), min(_HIGHEST, 200 / self.people)
+            together / (alone[0] * alone[1]), min(_HIGHEST_ODDS, _SMALLEST_SHARE / self.people)
         )
         return odds
 
@@ -85,16 +98,22 @@ class Prior:
         """How much less likely a join is for each source that it would put a person in twice."""
         is_open = self._bits(np.array([self._open]))[0]
         rate = np.minimum(
-            (self._records - self._holders + found * is_open + 0.5) / (self._records + 5), 0.8
+            (self._records - self._holders + found * is_open + _PRIOR_DUPLICATES)
+            / (self._records + _PRIOR_RECORDS),
+            _MOST_DUPLICATES,
         )
-        factor: Floats = np.where(is_open, 2 * rate / (1 - rate), np.minimum(2 * rate, _PRESUMED))
+        factor: Floats = np.where(
+            is_open, 2 * rate / (1 - rate), np.minimum(2 * rate, _PRESUMED_IF_CLOSED)
+        )
         return factor
 
     def _smoothed(self, patterns: Ints, count: Floats) -> Floats:
         """A pattern that few people have is judged by what independent sources would give."""
         share = (self._holders + 1) / (self.people + 2)
         independent = self.people * np.where(self._bits(patterns), share, 1 - share).prod(1)
-        smoothed: Floats = (count + _SMOOTHING) / (1 + _SMOOTHING / np.maximum(independent, 1e-3))
+        smoothed: Floats = (count + _SMOOTHING) / (
+            1 + _SMOOTHING / np.maximum(independent, _FEWEST_EXPECTED)
+        )
         return smoothed
 
     def _count(self, patterns: Ints) -> Ints:
@@ -111,19 +130,16 @@ def bits_of(flags: Iterable[bool | np.bool_]) -> int:
 
 def sources_with_duplicates(people: Population) -> int:
     """Where an exact pass has shown some, or a name recurs with the same particulars."""
-    shown = bits_of(Prior(people, 0).duplicate_rates() >= RARE_DUPLICATES)
+    shown = bits_of(Prior(people, 0).duplicate_rates() >= _RARE_DUPLICATES)
     particulars = [name for name in _PARTICULARS if people.has(name)]
-    if not particulars or not people.has("givens", "surnames"):
+    if not particulars or not people.has(GIVENS, SURNAMES):
         return shown
     firsts = {
         name: f.first for name, f in people.known.features.items() if name in (*_NAME, *particulars)
     }
-    told = (
-        people.counted & (firsts["givens"] >= 0) & np.any([firsts[n] >= 0 for n in particulars], 0)
-    )
-    key = people.source[told]
-    for first in firsts.values():
-        key = mixed(key ^ mixed(first[told]))
-    rows = np.bincount(people.source[told], minlength=1)
-    repeats = rows - np.bincount(distinct(key << 6 | people.source[told]) & 63, minlength=len(rows))
-    return shown | bits_of(repeats >= np.maximum(3, RARE_DUPLICATES / 2 * rows))
+    told = people.counted & (firsts[GIVENS] >= 0) & np.any([firsts[n] >= 0 for n in particulars], 0)
+    source = people.source[told]
+    once = numbered(source, *(first[told] for first in firsts.values()))[1]
+    rows = np.bincount(source, minlength=1)
+    repeats = rows - np.bincount(source[once], minlength=len(rows))
+    return shown | bits_of(repeats >= np.maximum(_FEWEST_RECURRING, _RARE_DUPLICATES / 2 * rows))

@@ -9,16 +9,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from idres.base.arrays import distinct
-from idres.base.features import TAG, Feature
+from idres.base.arrays import distinct_pairs
+from idres.base.features import Feature
 from idres.base.graph import Groups
 from idres.base.sql import Ints
+from idres.fields.birth_date import DOBS
+from idres.fields.email import EMAILS
+from idres.fields.employee_id import SERIES, SERIES_IDS
+from idres.fields.gov_id import GOV_TAILS
+from idres.fields.hire_date import HIRE_DATES
+from idres.fields.kit.text import TAG
+from idres.fields.name.roles import GIVENS, SURNAMES
+from idres.fields.phone import PHONES
 
 _MOSTLY = 0.6
 _CONTAINED = 0.8
 _SPARSE = 0.5
-_FACTS = ("givens", "surnames", "dobs", "hire_dates")  # these speak either way
-_CONTACTS = ("emails", "phones", "gov_tails")  # these only speak for
+_FACTS = (GIVENS, SURNAMES, DOBS, HIRE_DATES)  # these speak either way
+_CONTACTS = (EMAILS, PHONES, GOV_TAILS)  # these only speak for
 
 
 @dataclass(frozen=True)
@@ -47,8 +55,8 @@ def find(
     names = [pa.repeat(name, len(found.codes)) for name, found in shared]
     values = [pc.binary_join_element_wise(name, f.words.take(f.codes), TAG) for name, f in shared]
     return {
-        "series_ids": Feature.from_values(owner, pa.concat_arrays(values), ids.size),
-        "series": Feature.from_values(owner, pa.concat_arrays(names), ids.size),
+        SERIES_IDS: Feature.from_values(owner, pa.concat_arrays(values), ids.size),
+        SERIES: Feature.from_values(owner, pa.concat_arrays(names), ids.size),
     }
 
 
@@ -56,15 +64,16 @@ def _columns(ids: Feature, source: Ints) -> list[_Column]:
     """Each id column, and again without its prefix: EMP-417 may be another system's 417."""
     parts = pc.split_pattern(ids.words, TAG, max_splits=1)
     headers, values = pc.list_element(parts, 0).dictionary_encode(), pc.list_element(parts, 1)
-    place = source[ids.owner] << 16 | headers.indices.to_numpy()[ids.codes]
+    places = source[ids.owner], headers.indices.to_numpy()[ids.codes]
     sources, found = [], []
-    for one in distinct(place).tolist():
-        owner, written = ids.owner[place == one], values.take(ids.codes[place == one])
+    for own_source, header in zip(*distinct_pairs(*places), strict=True):
+        own = (places[0] == own_source) & (places[1] == header)
+        owner, written = ids.owner[own], values.take(ids.codes[own])
         prefix = "".join(takewhile(str.isalpha, written[0].as_py()))
         forms = [written]
         if prefix and pc.all(pc.match_substring_regex(written, rf"^{prefix}\PL")).as_py():
             forms.append(pc.utf8_slice_codeunits(written, len(prefix)))
-        sources += [one >> 16] * len(forms)
+        sources += [int(own_source)] * len(forms)
         found += [Feature.from_values(owner, form, ids.size) for form in forms]
     if len(set(sources)) < 2:
         return []
@@ -83,11 +92,11 @@ def _one_series(left: Feature, right: Feature, features: dict[str, Feature]) -> 
         held: NDArray[np.bool_] = (firsts[name][a] >= 0) & (firsts[name][b] >= 0)
         return held
 
-    agree = both("givens") & (firsts["givens"][a] == firsts["surnames"][b])
+    agree = both(GIVENS) & (firsts[GIVENS][a] == firsts[SURNAMES][b])
     comparable = np.zeros(len(a), bool)
     for name, first in firsts.items():
         # People who were hired together are numbered together, so a hire date is the last resort.
-        telling = both(name) & ~both("surnames") if name == "hire_dates" else both(name)
+        telling = both(name) & ~both(SURNAMES) if name == HIRE_DATES else both(name)
         agree |= telling & (first[a] == first[b])
         comparable |= telling & (name in _FACTS)
     if (agree | comparable).any():

@@ -1,139 +1,171 @@
-"""Learn from these files how often each level occurs, moving from the starting rates as evidence grows."""
+"""Choose the profiles that Splink learns from, and move from the starting rates as evidence grows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from idres.base import sql
+from idres.base.arrays import numbered
+from idres.base.features import Feature
+from idres.base.graph import Edges
 from idres.base.sql import Ints
-from idres.fields.kit.levels import Levels, Rarity, Signal, compare
+from idres.fields import FIELDS
+from idres.fields.kit.field import Likely
+from idres.fields.kit.likeness import no
+from idres.fields.kit.pairs import Pairs
+from idres.fields.kit.signal import Rarity, Signal
+from idres.fields.name.roles import GIVENS, INITIALS, SURNAMES
 from idres.matching import keys
 from idres.matching.model import Model, Rates
-from idres.matching.population import Population
+from idres.matching.population import Population, profile_table
 
-_RECORDS = 5_000  # sampled to pair strangers
-_NEIGHBOURS = 2
+_STRANGERS = 250  # records, every two of which are compared to learn u
+_DRAWN = 2_000  # those are picked from this many
+_FEWEST_STRANGERS = 15
+_PRIOR_SIGHTINGS = 2  # a level's starting u counts as if it had been seen this often
+
 _PAIRS_PER_KEY = 1_500
+_RECORDS_PER_KEY = 30_000  # those are picked from about this many records
+_LARGEST_BLOCK = 8
 _FEWEST_PAIRS = 30
-_PRIOR_PAIRS = 30  # the starting rates count for this many pairs
-_STRANGERS = -1
+_PRIOR_PAIRS = 30  # the starting m counts for this many pairs
+_LEAST_OF_START = 0.05  # a level that the sample never showed is rare, not impossible
 _STEPS = 2
-_LIKELY_SHARE = 0.8  # of the likely pairs, how many are presumed one person at the first step
-_LEAST_SHARE = 0.01
-
-_PLACE = ("postcode", "city", "region", "street")
-# Pairs that are nearly all one person, and the signals that their choice makes no fair sample of.
-_LIKELY = (
-    (("givens", "surnames"), ("surname", "given", "initial")),
-    (("series_ids",), ("id",)),
-    (("gov_ids",), ("gov_id",)),
-    (("dobs", "gov_tails"), ("dob", "gov_id")),
-    (("dobs", "postcodes"), ("dob", *_PLACE)),
-    (("dobs", "cities"), ("dob", *_PLACE)),
-    (("dobs", "regions"), ("dob", *_PLACE)),
-    (("dobs", "hire_dates"), ("dob", "hire_date")),
-    (("emails",), ("email",)),
-    (("surnames", "regions"), ("surname", *_PLACE)),
-    (("surnames", "departments"), ("surname", "department", "manager")),
-)
+_FIRST_PRIOR = 0.8  # of the likely pairs, the share that is presumed one person at the first step
+_LEAST_PRIOR = 0.01
+_DIGITS = 6  # sums in parallel differ past these
 
 
-def train(con: sql.Connection, people: Population) -> Model:
-    signals = people.known.signals
-    drawn = {_STRANGERS: _strangers(people)} | {
-        rule: _likely(people, features)
-        for rule, (features, _) in enumerate(_LIKELY)
-        if people.has(*features)
-    }
-    rule = np.concatenate([np.full(len(a), number) for number, (a, _) in drawn.items()])
-    a, b = (np.concatenate(side) for side in zip(*drawn.values(), strict=True))
-    found = compare(signals, people.pairs(a, b, alone=True))
-    # In a small file, two rows picked at random are often one person.
-    namesakes = np.logical_and.reduce(
-        [found.get(name, 0 * rule) > 0 for name in ("surname", "given")]
-    )
-    strangers = {
-        column: level[(rule == _STRANGERS) & ~namesakes] for column, level in found.items()
-    }
-    model = Model({signal.label: _with_u(people, signal, strangers) for signal in signals})
-    likely = {}
+def train(con: sql.Connection, people: Population, start: Model) -> Model:
+    rules = [rule for field in FIELDS for rule in field.likely if people.has(*rule.features)]
+    return _with_m(con, people, rules, _with_u(con, people, rules, start))
+
+
+def _with_u(
+    con: sql.Connection, people: Population, rules: Sequence[Likely], model: Model
+) -> Model:
+    chosen, signals = _strangers(people, rules), model.signals
+    seen = {signal.name: np.zeros(len(signal.levels)) for signal in signals}
+    if len(chosen) >= _FEWEST_STRANGERS:
+        from idres.matching.splink_model import estimate_u
+
+        a, b = np.triu_indices(len(chosen), 1)
+        pairs = people.pairs(chosen[a], chosen[b], alone=True)
+        if spoken := _spoken(con, signals, pairs):
+            signals_heard = [signal for signal in signals if signal.name in spoken]
+            rates = estimate_u(con, signals_heard, profile_table(pairs, signals_heard))
+            seen |= {n: spoken[n] * np.array(u) for n, u in zip(spoken, rates, strict=True)}
+    learned = {}
     for signal in signals:
-        spent = [number for number, (_, names) in enumerate(_LIKELY) if signal.name in names]
-        likely[signal.name] = np.where(np.isin(rule, spent), -1, found[signal.name])[
-            rule != _STRANGERS
-        ]
-    return _with_m(con, model, signals, likely)
+        found, start = seen[signal.name], _starting_u(people, signal)
+        u = (found + _PRIOR_SIGHTINGS) / (found.sum() + _PRIOR_SIGHTINGS / start)
+        learned[signal.name] = Rates(model.rates(signal).m, _rounded(u))
+    return replace(model, learned=learned)
 
 
-def _counts(signal: Signal, found: Levels) -> Ints:
-    level = found[signal.name]
-    return np.bincount(level[level >= 0], minlength=len(signal.levels))[::-1]
-
-
-def _with_u(people: Population, signal: Signal, strangers: Levels) -> Rates:
-    start, found = np.array([level.u for level in signal.levels]), _counts(signal, strangers)
-    usual = start[0]
+def _starting_u(people: Population, signal: Signal) -> sql.Floats:
+    """Where values are commoner than the starting rates assume, so are their near misses."""
+    scale = 1.0
     if signal.uses_rarity:
-        share = people.known.numbers[f"{signal.feature}_share"]
-        usual = share.sum(dtype=float) / np.count_nonzero(share)
-    # Where values are commoner than the starting rates assume, so are their near misses.
-    start *= [usual / start[0] if level.rarity != Rarity.NONE else 1 for level in signal.levels]
-    u = (found + 2) / (found.sum() + 2 / start)
-    if signal.uses_rarity:
-        u[0] = usual
-    return Rates(
-        [level.m for level in signal.levels], [float(f"{rate:.5g}") for rate in u.clip(max=1)]
+        shares = people.known.shares[signal.feature]
+        scale = shares.sum(dtype=float) / np.count_nonzero(shares) / signal.levels[0].u
+    return np.array(
+        [level.u * (1 if level.rarity == Rarity.NONE else scale) for level in signal.levels]
     )
 
 
-def _with_m(con: sql.Connection, model: Model, signals: Sequence[Signal], likely: Levels) -> Model:
-    counts = {signal.name: _counts(signal, likely) for signal in signals}
-    if max(found.sum() for found in counts.values()) < _FEWEST_PAIRS:
-        return model
-    from idres.matching.splink_model import estimate_m  # slow to import; a run starts on it early
+def _with_m(
+    con: sql.Connection, people: Population, rules: Sequence[Likely], start: Model
+) -> Model:
+    if not rules:
+        return start
+    pairs = _likely_pairs(people, rules)
+    spoken = _spoken(con, start.signals, pairs) if len(pairs) else {}
+    if max(spoken.values(), default=0) < _FEWEST_PAIRS:
+        return start
+    from idres.matching.splink_model import PAIR, estimate_m
 
-    seen = [signal for signal in signals if counts[signal.name].any()]
-    learned, prior = dict(model.learned), _LIKELY_SHARE
+    signals = [signal for signal in start.signals if signal.name in spoken]
+    paired = profile_table(pairs, signals)
+    paired = paired.append_column(PAIR, pa.array(np.arange(paired.num_rows) % len(pairs)))
+    model, prior = start, _FIRST_PRIOR
     for _ in range(_STEPS):
-        rates, prior = estimate_m(con, Model(learned), seen, likely, prior)
-        prior = min(max(prior, _LEAST_SHARE), 1 - _LEAST_SHARE)
-        for signal, m in zip(seen, rates, strict=True):
-            start, found = model.rates(signal), counts[signal.name]
-            trained = np.where(found > 0, m, 0) * found.sum()
-            blended = (trained + _PRIOR_PAIRS * np.array(start.m)) / (found.sum() + _PRIOR_PAIRS)
-            # A level that the sample never showed is rare, not impossible.
-            floor = np.array(start.m) / 20
-            learned[signal.label] = Rates(np.maximum(blended, floor).round(8).tolist(), start.u)
-    return Model(learned)
+        rates, prior = estimate_m(con, model, signals, paired, prior)
+        prior = min(max(prior, _LEAST_PRIOR), 1 - _LEAST_PRIOR)
+        learned = {
+            signal.name: _blended(start.rates(signal), m, spoken[signal.name])
+            for signal, m in zip(signals, rates, strict=True)
+        }
+        model = replace(start, learned=start.learned | learned)
+    return model
 
 
-def _strangers(people: Population) -> tuple[Ints, Ints]:
-    counted = np.flatnonzero(people.counted)
-    chosen = np.random.default_rng(0).choice(counted, min(_RECORDS, len(counted)), replace=False)
-    gaps = range(1, _NEIGHBOURS + 1)
-    a = np.concatenate([chosen[:-gap] for gap in gaps])
-    b = np.concatenate([chosen[gap:] for gap in gaps])
-    apart = people.group[a] != people.group[b]
-    return a[apart], b[apart]
+def _blended(start: Rates, m: Sequence[float], pairs: int) -> Rates:
+    usual = np.array(start.m)
+    blended = (pairs * np.array(m) + _PRIOR_PAIRS * usual) / (pairs + _PRIOR_PAIRS)
+    return Rates(_rounded(np.maximum(blended, _LEAST_OF_START * usual)), start.u)
 
 
-def _likely(people: Population, features: Sequence[str]) -> tuple[Ints, Ints]:
+def _rounded(rates: sql.Floats) -> list[float]:
+    return [float(f"{rate:.{_DIGITS}g}") for rate in rates.clip(max=1)]
+
+
+def _spoken(con: sql.Connection, signals: Sequence[Signal], pairs: Pairs) -> dict[str, int]:
+    """For each signal that has anything to compare, on how many of the pairs it does."""
+    speaks = pairs.evaluate(con, *(no(signal.silent) for signal in signals))
+    return {
+        s.name: int(found.sum()) for s, found in zip(signals, speaks, strict=True) if found.any()
+    }
+
+
+def _strangers(people: Population, rules: Sequence[Likely]) -> Ints:
+    """Records at random, less any that may be an earlier one's person, as many are in a small file."""
+    drawn = np.random.default_rng(0).permutation(np.flatnonzero(people.counted))[:_DRAWN]
+    drawn = drawn[numbered(people.group[drawn])[1]]
+    keep = np.ones(len(drawn), bool)
+    for features in ((INITIALS, SURNAMES), *(rule.features for rule in rules)):
+        parts = [
+            people.profile(name, drawn, np.arange(len(drawn)), len(drawn)) for name in features
+        ]
+        keep[keys.sharing(*keys.combined(parts), _LARGEST_BLOCK)[1]] = False
+    return drawn[keep][:_STRANGERS]
+
+
+def _likely_pairs(people: Population, rules: Sequence[Likely]) -> Pairs:
+    """Each pair has two places of its own, where the values that it was chosen for are blank."""
+    drawn = [_likely(people, rule) for rule in rules]
+    a, b = (np.concatenate(side) for side in zip(*drawn, strict=True))
+    rule_of = np.tile(np.repeat(np.arange(len(rules)), [len(found) for found, _ in drawn]), 2)
+    whole = people.pairs(a, b, alone=True)
+
+    def feature(name: str) -> Feature:
+        spent = np.array([any(s.feature == name for s in rule.spends) for rule in rules])
+        return whole.feature(name).taken(np.where(spent[rule_of], -1, np.append(whole.a, whole.b)))
+
+    return Pairs(np.arange(len(a)), len(a) + np.arange(len(a)), feature)
+
+
+def _likely(people: Population, rule: Likely) -> Edges:
     """Pairs of records that share the features' first values."""
-    firsts = [people.known.features[name].first.astype(np.int64) for name in features]
-    key = keys.mixed(firsts[0] << 32 | firsts[-1])
-    step = max(people.size // (20 * _PAIRS_PER_KEY), 1)
-    sampled = np.flatnonzero(
-        (firsts[0] >= 0) & (firsts[-1] >= 0) & people.counted & (key % step == 0)
+    firsts = [people.known.features[name].first for name in rule.features]
+    held = np.flatnonzero(
+        np.logical_and.reduce([people.counted, *(first >= 0 for first in firsts)])
     )
-    ids, block, sizes = keys.blocks(sampled, key[sampled])
-    a, b = keys.all_pairs(ids[sizes <= 8], block[sizes <= 8])
+    key = np.full(people.size, -1)
+    key[held] = numbered(*(first[held] for first in firsts))[0]
+    sampled = held[key[held] % max(people.size // _RECORDS_PER_KEY, 1) == 0]
+    a, b = keys.sharing(sampled, key[sampled], _LARGEST_BLOCK)
     if people.source.min() != people.source.max():
         # A key that one source has twice may be two people's.
-        twice = key[a[people.source[a] == people.source[b]]]
-        a, b = (side[~np.isin(key[a], twice)] for side in (a, b))
+        once = ~np.isin(key[a], key[a[people.source[a] == people.source[b]]])
+        a, b = a[once], b[once]
     # Namesakes are fewest among rare names.
-    rarity = np.ones(len(a))
-    for name in {"givens", "surnames"} & set(features):
-        rarity *= people.known.numbers[f"{name}_share"][a]
-    chosen = np.lexsort((keys.mixed(a << 32 | b), rarity))[:_PAIRS_PER_KEY]
+    commonness = np.ones(len(a))
+    for name in (GIVENS, SURNAMES):
+        if name in rule.features:
+            commonness *= people.known.shares[name][a]
+    shuffled = np.random.default_rng(0).random(len(a))
+    chosen = np.lexsort((shuffled, commonness))[:_PAIRS_PER_KEY]
     return a[chosen], b[chosen]

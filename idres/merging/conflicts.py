@@ -5,7 +5,6 @@ from collections.abc import Callable
 from idres.base import sql
 from idres.merging import values
 from idres.merging.plan import Input, Output, Plan
-from idres.records.rules import comparable
 
 # A row that only repeats another in a log is no duplicate to fix.
 DUPLICATES = """
@@ -42,7 +41,7 @@ def _keys(output: Output) -> dict[str, str]:
     if len(orders) > 1 or len(marks) > 1:
         unlike = "true"
     return {
-        f"key_{one.value.cell}": f"CASE WHEN {unlike} THEN {comparable(one.value)} END"
+        f"key_{one.value.cell}": f"CASE WHEN {unlike} THEN {one.value.comparable()} END"
         for one in inputs
     }
 

@@ -6,15 +6,13 @@ from itertools import chain, count
 
 from idres.base import sql
 from idres.base.errors import IdresError
-from idres.fields.kit.roles import Role
+from idres.fields.employee_id import EMPLOYEE_ID
+from idres.fields.kit.layout import Column
 from idres.fields.kit.text import compact
-from idres.intake.layout import Column
+from idres.fields.name.roles import FULL_NAME
 from idres.recipe import Policy, Recipe, Reducer, Source, Unmatched
 from idres.store import files, runs
 from idres.store.files import StoredFile
-
-# Two columns with one of these roles mean the same only if they are headed the same.
-_BY_HEADER = (Role.OTHER, Role.EVIDENCE, Role.EMPLOYEE_ID, Role.WORK_DATE)
 
 
 @dataclass(frozen=True)
@@ -109,9 +107,7 @@ def _plan(
     numbers = count()
     for file in used:
         for column in file.layout.columns:
-            is_own_id = (
-                column.role == Role.EMPLOYEE_ID and column.index in file.layout.id_columns[:1]
-            )
+            is_own_id = column.role == EMPLOYEE_ID and column.index in file.layout.id_columns[:1]
             if column.hashed or is_own_id:
                 continue
             chosen = settings[file.source].column(column.name)
@@ -125,7 +121,7 @@ def _plan(
                 key = f"{key}:{file.source}"  # filling holes with a total would hide the rest of it
             names.setdefault(key, chosen.output or column.name)
             reducer = chosen.reduce
-            if column.varies and column.role not in _BY_HEADER:
+            if column.varies and not column.role.by_header:
                 reducer = reducer or Reducer.LATEST  # nobody should lose a name for one typo
             policy = (
                 Policy.IGNORE
@@ -134,9 +130,9 @@ def _plan(
             )
             value = replace(column, index=next(numbers))
             inputs.setdefault(key, []).append(Input(file, column, policy, reducer, value))
-    full_names = inputs.get(f"{Role.FULL_NAME}:", [])
+    full_names = inputs.get(f"{FULL_NAME}:", [])
     if len(full_names) > 1 and full_names[0].file is not used[0]:
-        names[f"{Role.FULL_NAME}:"] = "Full Name"  # 'Payroll Name' would mislabel the others' names
+        names[f"{FULL_NAME}:"] = "Full Name"  # 'Payroll Name' would mislabel the others' names
     taken = {name.lower() for name in fixed_names(used)}
     outputs = [
         Output(key, free_name(names[key], found[0].file.source, taken), tuple(found))
@@ -154,7 +150,7 @@ def _key(
 ) -> str:
     """The output that a column joins: by its role, or else by its name. A file gives each one column."""
     name = compact(renamed or column.name)
-    by_role = [] if renamed or column.role in _BY_HEADER else [f"{column.role}:{column.kind}"]
+    by_role = [] if renamed or column.role.by_header else [f"{column.role}:{column.kind}"]
     by_name = [key for key, known in names.items() if compact(known) == name]
     if by_role and column.kind:  # a work and a personal address stay apart under one header
         by_name = [key for key in by_name if key.endswith(":") or key.startswith("name:")]

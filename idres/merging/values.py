@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from idres.base import sql
+from idres.fields.assignment import ASSIGNMENT_END, ASSIGNMENT_START, WORK_DATE
 from idres.fields.kit import numbers
-from idres.fields.kit.roles import NAME_ROLES, Role
-from idres.intake.grid import MAX_ROWS
+from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, NAMING
 from idres.merging.plan import Input, Output, Plan, fixed_names
 from idres.recipe import Policy, Reducer
 from idres.store.files import StoredFile
 
-_LATEST_BY = (Role.WORK_DATE, Role.ASSIGNMENT_END, Role.ASSIGNMENT_START)
+_LATEST_BY = (WORK_DATE, ASSIGNMENT_END, ASSIGNMENT_START)
 PICKS = """(SELECT person, column_key, arg_max(value, decision_id) AS value FROM standing_decisions
             JOIN assignments USING (record_id) WHERE kind = 'pick' GROUP BY ALL)"""
 
@@ -42,8 +42,8 @@ def _reduced(one: Input) -> str:
         shown = one.column.shown().replace(one.column.cell, cell)
         return f"nullif(array_to_string(list_sort(list_distinct(list({shown}))), '; '), '')"
     if one.reducer == Reducer.LATEST:
-        return f"arg_max({cell}, coalesce(day - DATE '0001-01-01', 0) * {4 * MAX_ROWS} + row)"
-    return f"arg_min({cell}, record_id * {4 * MAX_ROWS} + row)"
+        return f"arg_max({cell}, (coalesce(day, DATE '0001-01-01'), row))"
+    return f"arg_min({cell}, (record_id, row))"
 
 
 def _day(file: StoredFile) -> str:
@@ -80,7 +80,7 @@ def in_result(plan: Plan, among: str = "") -> str:
         f"WHEN {sql.literal(name)} THEN {rank}" for rank, name in enumerate(_naming_order(plan))
     )
     held = f"HAVING in0 OR person IN ({KEPT})" if plan.hold_unmatched else ""
-    return f"""SELECT person, arg_min(display_name, (CASE source {ranks} END::BIGINT << 40) + record_id) AS name {facts}
+    return f"""SELECT person, arg_min(display_name, (CASE source {ranks} END, record_id)) AS name {facts}
                FROM members WHERE {" AND ".join(conditions)} GROUP BY person {held}"""
 
 
@@ -102,7 +102,7 @@ def _naming_order(plan: Plan) -> list[str]:
     ignored = []
     for file in plan.files:
         policies = {
-            one.policy for one in plan.inputs if one.file is file and one.column.role in NAME_ROLES
+            one.policy for one in plan.inputs if one.file is file and one.column.role in NAMING
         }
         if policies == {Policy.IGNORE}:
             ignored.append(file.source)
@@ -123,7 +123,7 @@ def resolved(plan: Plan, picked: Sequence[str], among: str = "") -> str:
             )
             merged[output.key] = f"nullif(coalesce(pick{number}, {merged[output.key]}), '')"
     name = "name"
-    for keys in ([f"{Role.FULL_NAME}:"], [f"{Role.FIRST_NAME}:", f"{Role.LAST_NAME}:"]):
+    for keys in ([f"{FULL_NAME}:"], [f"{FIRST_NAME}:", f"{LAST_NAME}:"]):
         picks = [
             f"pick{n}"
             for n, output in enumerate(plan.shown)

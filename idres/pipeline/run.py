@@ -13,10 +13,10 @@ from idres.base import sql
 from idres.base.errors import Cancelled, IdresError, OutOfMemory
 from idres.base.parallel import each, in_background
 from idres.base.progress import Progress
-from idres.fields.name.nicknames import formal_names
-from idres.matching.engine import Job, Outcome, match
+from idres.matching.engine import Outcome, Problem, match
 from idres.matching.model import Model
 from idres.merging import views
+from idres.pipeline import posing
 from idres.recipe import Recipe
 from idres.records import lineage
 from idres.records.building import Records, build_records
@@ -29,7 +29,7 @@ from idres.store.files import StoredFile
 _RETRAIN = 0.1  # the share of new and changed records from which the model is learned again
 
 
-def run(database: Database, progress: Progress, one_off: bool) -> None:
+def run(database: Database, progress: Progress) -> None:
     with database.run():
         with database.writing(by_run=True) as con:
             recipe, current = files.recipe(con), files.current(con)
@@ -37,7 +37,7 @@ def run(database: Database, progress: Progress, one_off: bool) -> None:
                 raise IdresError("There are no files to match yet. Add one or more first.")
             run_id = runs.start(con, recipe, current)
         try:
-            _match_and_commit(database, run_id, recipe, current, progress, one_off)
+            _match_and_commit(database, run_id, recipe, current, progress)
         except BaseException as error:
             failure = _explained(error, progress)
             with suppress(IdresError), database.writing(by_run=True) as con:
@@ -67,7 +67,6 @@ def _match_and_commit(
     recipe: Recipe,
     current: list[StoredFile],
     progress: Progress,
-    one_off: bool,
 ) -> None:
     with database.reading() as con, sql.connect(None, database.spill_folder("run")) as scratch:
         progress.watch(scratch)
@@ -78,17 +77,14 @@ def _match_and_commit(
         rebuilt = [f for f in current if recomputed or not last or f.file_id not in last.file_ids]
         stored = saving.stored_records(con)
         lineages, notes = _trace(con, scratch, recipe, stored, rebuilt, recomputed, progress)
-        job = saving.as_job(saving.with_lineages(stored, lineages), recipe, current)
+        problem = posing.pose(saving.with_lineages(stored, lineages), recipe, current)
         del stored
-        job = _carried_over(con, job, lineages, None if recomputed else last)
-        if one_off:
-            job = replace(job, explain_links=False)
-            lineages = {source: traced.without_features() for source, traced in lineages.items()}
-        if pc.any(job.records["fresh"]).as_py():
-            outcome = match(scratch, job, progress)
+        problem = _carried_over(con, problem, lineages, None if recomputed else last)
+        if pc.any(problem.records["fresh"]).as_py():
+            outcome = match(scratch, problem, progress)
         else:
-            outcome = Outcome(model=job.model or Model())
-        del job
+            outcome = Outcome(model=problem.model or Model())
+        del problem
     progress.stage("saving")
     with database.writing(by_run=True) as con:
         before = questions.count_open(con)
@@ -115,7 +111,6 @@ def _trace(
     progress: Progress,
 ) -> tuple[dict[str, lineage.Lineage], list[str]]:
     """Build the records of new files. Ids are given in an order that the files' order cannot move."""
-    formal = formal_names(recipe.matching.nicknames)
     rebuilt = sorted(rebuilt, key=lambda file: (file.source != recipe.anchor, file.source))
     known = {file.source: saving.known_records(stored, file.source) for file in rebuilt}
 
@@ -124,13 +119,11 @@ def _trace(
         progress.check()
         with scratch.cursor() as own:
             progress.watch(own)
-            rows = key_rows(
-                own, cells, file.layout, recipe.source(file.source), recipe.matching.rules
-            )
+            rows = key_rows(own, cells, file.layout, recipe.source(file.source), recipe.matching)
             kept = np.full(cells.num_rows, -1)
             if not recomputed:
                 kept = lineage.unchanged(rows, known[file.source])
-            built = build_records(rows.taken(np.flatnonzero(kept < 0)), formal)
+            built = build_records(rows.taken(np.flatnonzero(kept < 0)))
             return built, cells["row"].to_numpy(), kept
 
     next_id = stored.num_rows
@@ -139,7 +132,9 @@ def _trace(
         rebuilt, each(build, [(f, files.load(con, f).data) for f in rebuilt]), strict=True
     ):
         known_rows = saving.known_rows(con, file) if file.matched else None
-        traced = lineage.trace(built, numbers, kept, known[file.source], known_rows, next_id)
+        traced = lineage.trace(
+            scratch, built, numbers, kept, known[file.source], known_rows, next_id
+        )
         next_id += traced.added
         lineages[file.source] = traced
         notes += warnings.about_ids(file, built.shared_ids, traced.reissued)
@@ -147,22 +142,26 @@ def _trace(
 
 
 def _carried_over(
-    con: sql.Connection, job: Job, lineages: dict[str, lineage.Lineage], last: runs.Run | None
-) -> Job:
-    """The job with the decisions. With `last`, its links stand too, and only what is new is matched."""
-    fresh = job.records["fresh"].to_numpy().copy() if last else np.ones(job.records.num_rows, bool)
+    con: sql.Connection,
+    problem: Problem,
+    lineages: dict[str, lineage.Lineage],
+    last: runs.Run | None,
+) -> Problem:
+    """The problem with the decisions. With `last`, its links stand too, and only what is new is matched."""
+    fresh = (
+        problem.records["fresh"].to_numpy().copy()
+        if last
+        else np.ones(problem.records.num_rows, bool)
+    )
     together = people.decided(con, same=True)
     model = None
     if last:
         fresh[saving.released_since(con, last.last_decision)] = True
-        a, b = sql.arrays(
-            con, "SELECT record_id, founder FROM assignments JOIN master_keys USING (person)"
-        )
-        together = a, b
+        together = posing.people_now(con)
         model = Model.from_json(last.model) if fresh.mean() < _RETRAIN else None
-    records = job.records.drop_columns("fresh").append_column("fresh", pa.array(fresh))
+    records = problem.records.drop_columns("fresh").append_column("fresh", pa.array(fresh))
     return replace(
-        job, records=records, together=together, apart=_apart(con, lineages), model=model
+        problem, records=records, together=together, apart=_apart(con, lineages), model=model
     )
 
 
@@ -174,3 +173,14 @@ def _apart(con: sql.Connection, lineages: dict[str, lineage.Lineage]) -> tuple[s
     ]
     a, b = (np.concatenate(side) for side in zip(*pairs, strict=True))
     return a, b
+
+
+def why_stale(con: sql.Connection) -> str | None:
+    last = runs.last_good(con)
+    if last and set(last.file_ids) != {file.file_id for file in files.current(con)}:
+        return "The files have changed"
+    if last and not files.recipe(con).matches_like(last.recipe):
+        return "The roles or matching settings have changed"
+    if last and len(saving.released_since(con, last.last_decision)):
+        return "A decision has been undone"
+    return None

@@ -8,16 +8,17 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from idres.base import sql
-from idres.base.features import TAG, Feature
+from idres.base.features import Feature
 from idres.base.sql import Ints
 from idres.fields import employee_id
+from idres.fields.evidence import EVIDENCE
 from idres.fields.kit.cells import Cells
-from idres.fields.kit.roles import NAME_ROLES, Role
-from idres.intake.layout import Column, Layout
-from idres.recipe import Rule, Source
-from idres.records.rules import columns_for, evidence_name
-
-_WHO = (*NAME_ROLES, Role.MIDDLE_NAME, Role.SUFFIX, Role.EMAIL, Role.PHONE, Role.DOB)
+from idres.fields.kit.layout import Column, Layout
+from idres.fields.kit.role import OTHER
+from idres.fields.kit.text import TAG
+from idres.fields.name.nicknames import formal_names
+from idres.recipe import Matching, Source
+from idres.records.rules import columns_for
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,9 @@ class Rows:
     """Each feature here has at most one value a row."""
 
     cells: Cells
-    layout: Layout
-    source: Source
     rules: Mapping[str, Sequence[Column]]
     used: Sequence[Column]  # the columns that matching reads
     external_id: Feature
-    id_key: Feature  # the id as it is compared
     key: Feature  # equal for the rows of one record
     who: Feature  # for a row with no id, a digest of its name and contacts
     checksums: NDArray[np.uint64]  # for each key, of its rows' used cells and how they are read
@@ -40,28 +38,28 @@ class Rows:
             return self
         return replace(
             self,
-            cells=Cells(self.cells.con, self.cells.table.take(rows)),
+            cells=self.cells.taken(rows),
             external_id=self.external_id.taken(rows),
-            id_key=self.id_key.taken(rows),
             key=self.key.taken(rows),
             who=self.who.taken(rows),
         )
 
 
 def key_rows(
-    con: sql.Connection, table: pa.Table, layout: Layout, source: Source, rules: Sequence[Rule]
+    con: sql.Connection, table: pa.Table, layout: Layout, source: Source, settings: Matching
 ) -> Rows:
-    by_rule = {rule.name: columns_for(rule, source, layout) for rule in rules}
+    by_rule = {rule.name: columns_for(rule, source, layout) for rule in settings.rules}
     also = [column for columns in by_rule.values() for column in columns]
     used = [
-        c
-        for c in layout.columns
-        if c.role != Role.OTHER or c in also or c.index in layout.id_columns
+        c for c in layout.columns if c.role != OTHER or c in also or c.index in layout.id_columns
     ]
-    cells = Cells(con, table)
+    renamed = {c.name: name for c in layout.columns if (name := source.column(c.name).output)}
+    cells = Cells(con, table, layout, renamed, formal_names(settings.nicknames))
     external_id = id_key = who = Feature.empty(cells.size)
     if layout.id_columns:
-        external_id = cells.read(layout.ids()[0], layout.columns[layout.id_columns[0]].cell)
+        external_id = cells.read(
+            employee_id.written(layout)[0], layout.columns[layout.id_columns[0]].cell
+        )
         id_key = cells.further(external_id, employee_id.key)
     key = id_key.after("id:")
     if len(alone := np.flatnonzero(key.first < 0)):
@@ -69,8 +67,8 @@ def key_rows(
         key = key.plus(Feature.from_values(alone, digests["key"], cells.size))
         who = Feature.from_values(alone, digests["who"], cells.size)
     checksums = np.zeros(len(key.words), np.uint64)
-    np.add.at(checksums, key.first, _hashes(con, table, layout, source, used))
-    return Rows(cells, layout, source, by_rule, used, external_id, id_key, key, who, checksums)
+    np.add.at(checksums, key.first, _hashes(cells, used))
+    return Rows(cells, by_rule, used, external_id, key, who, checksums)
 
 
 def _digests(con: sql.Connection, table: pa.Table, layout: Layout) -> pa.Table:
@@ -78,7 +76,7 @@ def _digests(con: sql.Connection, table: pa.Table, layout: Layout) -> pa.Table:
         return sql.arrow(
             con,
             f"""SELECT 'row:' || digest || ':' || row_number() OVER (PARTITION BY digest ORDER BY row) AS key,
-                       {_digest(layout.having(*_WHO))} AS who
+                       {_digest([column for column in layout.columns if column.role.personal])} AS who
                 FROM (SELECT *, {_digest(layout.columns)} AS digest FROM cells) ORDER BY row""",
         )
 
@@ -90,17 +88,14 @@ def _digest(columns: Sequence[Column]) -> str:
     return f"left(md5(concat_ws('{TAG}', {cells})), 20)"
 
 
-def _hashes(
-    con: sql.Connection, table: pa.Table, layout: Layout, source: Source, used: Sequence[Column]
-) -> NDArray[np.uint64]:
+def _hashes(cells: Cells, used: Sequence[Column]) -> NDArray[np.uint64]:
     # Not a column's place, nor what is only a fact about this file's values.
     reading = [
-        (c.name, c.role, c.hashed, c.is_date, c.day_first, c.is_amount, c.decimal_comma)
+        (c.name, c.role.key, c.hashed, c.is_date, c.day_first, c.is_amount, c.decimal_comma)
         for c in used
     ]
-    names = [evidence_name(c, source) for c in used if c.role == Role.EVIDENCE]
-    names += [layout.columns[index].name for index in layout.id_columns]
-    cells = [column.cell for column in used]
-    hashed = f"hash({', '.join([sql.literal(repr((reading, names))), *cells])})"
-    found: NDArray[np.uint64] = sql.computed(con, table.select(cells), hashed).column(0).to_numpy()
-    return found
+    names = [cells.called(column) for column in used if column.role == EVIDENCE]
+    names += [cells.layout.columns[index].name for index in cells.layout.id_columns]
+    read = [column.cell for column in used]
+    hashed = f"hash({', '.join([sql.literal(repr((reading, names))), *read])})"
+    return np.asarray(sql.computed(cells.con, cells.table.select(read), hashed).column(0))

@@ -1,21 +1,26 @@
 """Which of a source's known records each record of its new file is."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from idres.base import sql
 from idres.base.arrays import Flags, flags
-from idres.base.features import FEATURES, Feature, encoded
+from idres.base.features import Feature, encoded
 from idres.base.sql import Ints
-from idres.fields.kit.pairs import Pairs, both, has, shares
+from idres.fields.email import EMAILS
+from idres.fields.kit.likeness import all_of, any_of, both, has, lacks, no, shares
+from idres.fields.kit.pairs import Pairs
+from idres.fields.name.roles import GIVENS, SURNAMES
 from idres.records.building import Records
 from idres.records.keying import Rows
+from idres.records.rules import RECORD_FEATURES
 from idres.records.strangers import STRANGERS
 
 _FEWEST_REISSUED = 3
-_ONE_PERSON = ~STRANGERS & (shares("who") | ~both(has("emails")) | shares("emails"))
+_ONE_PERSON = all_of(no(STRANGERS), any_of(shares("who"), no(both(has(EMAILS))), shares(EMAILS)))
 
 
 @dataclass(frozen=True)
@@ -37,10 +42,6 @@ class Lineage:
     reused: pa.Table  # pairs (a, b): a new record that has an earlier, different person's id
     reissued: int  # how many ids changed hands, if most of them did
 
-    def without_features(self) -> "Lineage":
-        names = [name for name in self.records.column_names if name not in FEATURES]
-        return replace(self, records=self.records.select(names))
-
 
 def unchanged(rows: Rows, known: Known) -> Ints:
     """For each row, the record that it still is, cell for cell, or -1. These need not be built again."""
@@ -54,6 +55,7 @@ def unchanged(rows: Rows, known: Known) -> Ints:
 
 
 def trace(
+    con: sql.Connection,
     built: Records,
     numbers: Ints,
     kept: Ints,
@@ -72,7 +74,7 @@ def trace(
     was = np.full(size, -1)  # each new record's place in `old`
     reused, reissued, fresh = (was[:0], was[:0]), 0, np.ones(size, bool)
     if size and old.num_rows:
-        sides = _Sides(new, old)
+        sides = _Sides(con, new, old)
         if known_rows is not None:
             was = _by_rows(sides, built.of_row, numbers[kept < 0], known_rows)
         else:
@@ -96,15 +98,15 @@ def trace(
 class _Sides:
     """The new records and the old ones in one table. Each side is numbered from 0."""
 
-    def __init__(self, new: pa.Table, old: pa.Table) -> None:
+    def __init__(self, con: sql.Connection, new: pa.Table, old: pa.Table) -> None:
+        self._con = con
         self.size = int(new.num_rows)
         self.table = pa.concat_tables([new, old], promote_options="default")
         self.active, self.ids = flags(old["active"]), old["record_id"].to_numpy()
-        self._all = Pairs.within(self.table, self.ids[:0], self.ids[:0])
-        self.feature = self._all.feature
+        self.feature = Pairs.within(self.table, self.ids[:0], self.ids[:0]).feature
 
-    def pairs(self, new: Ints, old: Ints) -> Pairs:
-        return Pairs(new, old + self.size, self.feature, self._all.number)
+    def where(self, condition: str, new: Ints, old: Ints) -> Flags:
+        return Pairs(new, old + self.size, self.feature).holds(self._con, condition)
 
     def codes(self, values: pa.Array | pa.ChunkedArray) -> tuple[Ints, Ints]:
         codes = encoded(values)[0].astype(np.int64)
@@ -112,7 +114,7 @@ class _Sides:
 
     def differ(self, new: Ints, old: Ints) -> Flags:
         found = np.zeros(len(new), bool)
-        for feature in map(self.feature, FEATURES):
+        for feature in map(self.feature, RECORD_FEATURES):
             left, right = feature.taken(new), feature.taken(old + self.size)
             found |= left.counts != right.counts
             left, right = (side.only(~found[side.owner]) for side in (left, right))
@@ -147,12 +149,12 @@ def _by_keys(sides: _Sides, known: Known, is_kept: Flags) -> tuple[Ints, tuple[I
     place = pc.index_in(keys[sides.size :], keys[: sides.size]).fill_null(-1).to_numpy()
     old = np.flatnonzero(place >= 0)
     new = place[old].astype(np.int64)
-    stranger = STRANGERS(sides.pairs(new, old))
+    stranger = sides.where(STRANGERS, new, old)
     # With no name to go by, an address that was another record's gives it away.
-    unnamed = np.flatnonzero((~has("surnames") & ~shares("emails"))(sides.pairs(new, old)))
+    unnamed = np.flatnonzero(sides.where(all_of(lacks(SURNAMES), no(shares(EMAILS))), new, old))
     if len(unnamed):
-        taken = Feature.of(known.column("emails").filter(known.column("active"))).firsts()
-        own = sides.feature("emails").taken(new[unnamed]).firsts()
+        taken = Feature.of(known.column(EMAILS).filter(known.column("active"))).firsts()
+        own = sides.feature(EMAILS).taken(new[unnamed]).firsts()
         stranger[unnamed] |= flags(pc.is_in(own, taken.drop_null()))
     chosen = _firsts(np.lexsort((-sides.ids[old], stranger, ~sides.active[old], new)), new)
     new, old, stranger = new[chosen], old[chosen], stranger[chosen]
@@ -172,7 +174,7 @@ def _by_names(sides: _Sides, was: Ints) -> None:
     """A row with no id whose other cells changed is still known by its contacts, or by its name."""
     who = sides.codes(sides.table["who"])
     name = pc.binary_join_element_wise(
-        sides.feature("givens").firsts(), sides.feature("surnames").firsts(), " "
+        sides.feature(GIVENS).firsts(), sides.feature(SURNAMES).firsts(), " "
     )
     for now, then in (who, sides.codes(name)):
         free = sides.active.copy()
@@ -181,7 +183,7 @@ def _by_names(sides: _Sides, was: Ints) -> None:
         old = _unique(np.where(free & (who[1] >= 0), then, -1))
         _, left, right = np.intersect1d(now[new], then[old], return_indices=True)
         new, old = new[left], old[right]
-        same = _ONE_PERSON(sides.pairs(new, old))
+        same = sides.where(_ONE_PERSON, new, old)
         was[new[same]] = old[same]
 
 

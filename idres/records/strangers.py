@@ -1,31 +1,55 @@
 """When two records with one id are plainly different people."""
 
-from idres.fields.kit.likeness import digit_off, resembles, shortens, typo
-from idres.fields.kit.pairs import Condition, alike, both, either, has, shares
+from itertools import product
 
-STRANGER_FEATURES = (
-    *("givens", "formals", "middles", "surnames", "surname_parts"),
-    *("dobs", "gov_tails", "emails", "hire_dates"),
+from idres.fields.birth_date import DOBS
+from idres.fields.email import EMAILS
+from idres.fields.gov_id import GOV_TAILS
+from idres.fields.hire_date import HIRE_DATES
+from idres.fields.kit.likeness import (
+    DIGIT_OFF,
+    RESEMBLES,
+    SHORTENS,
+    TYPO,
+    alike,
+    all_of,
+    any_of,
+    both,
+    either,
+    has,
+    no,
+    shares,
+)
+from idres.fields.name.roles import (
+    FORMALS,
+    GIVENS,
+    MIDDLES,
+    SURNAME_PARTS,
+    SURNAMES,
 )
 
 
-def _differs(name: str) -> Condition:
-    return both(has(name)) & ~shares(name)
+def _differs(feature: str, *unless: str) -> str:
+    return all_of(both(has(feature)), no(any_of(shares(feature), *unless)))
 
 
-_OTHER_FIRST_NAME = (
-    _differs("givens")
-    & ~either(shares("givens formals", "givens formals middles surnames"))
-    & ~(alike(resembles, "givens") | alike(typo, "givens") | alike(shortens, "givens"))
+def _meet(own: tuple[str, ...], others: tuple[str, ...]) -> str:
+    return either(any_of(*(shares(one, other) for one, other in product(own, others))))
+
+
+_OTHER_FIRST_NAME = _differs(
+    GIVENS,
+    _meet((GIVENS, FORMALS), (GIVENS, FORMALS, MIDDLES, SURNAMES)),
+    alike(any_of(RESEMBLES, TYPO, SHORTENS), GIVENS),
 )
-_VOUCHED = shares("surnames") & (shares("dobs") | shares("emails") | shares("gov_tails"))
+_VOUCHED = all_of(shares(SURNAMES), any_of(shares(DOBS), shares(EMAILS), shares(GOV_TAILS)))
 _CLUES = (
-    _differs("surnames") & ~alike(typo, "surnames") & ~shares("surnames surname_parts"),
-    _differs("dobs") & ~alike(digit_off, "dobs"),
-    _differs("gov_tails"),
-    _differs("hire_dates"),
+    _differs(SURNAMES, alike(TYPO, SURNAMES), _meet((SURNAMES, SURNAME_PARTS), (SURNAME_PARTS,))),
+    _differs(DOBS, alike(DIGIT_OFF, DOBS)),
+    _differs(GOV_TAILS),
+    _differs(HIRE_DATES),
 )
 # A new surname and email is a marriage, and any one other difference may be a correction.
-STRANGERS = (_OTHER_FIRST_NAME & ~_VOUCHED) | Condition(
-    lambda pairs: sum((clue(pairs) for clue in _CLUES[1:]), _CLUES[0](pairs).astype(int)) >= 2
+STRANGERS = any_of(
+    all_of(_OTHER_FIRST_NAME, no(_VOUCHED)), " + ".join(f"{clue}::INT" for clue in _CLUES) + " >= 2"
 )

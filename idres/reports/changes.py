@@ -4,22 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from idres.base import sql
+from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.kit import text
-from idres.fields.kit.roles import Role
-from idres.intake.layout import Column
+from idres.fields.kit.layout import Column
+from idres.fields.kit.role import Role
+from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, sorted_words
 from idres.merging.plan import Input, Plan
 from idres.recipe import Policy
-from idres.records.rules import comparable
 from idres.store.files import StoredFile
 
-# A slip of one digit is likelier than a real change only in these.
-_DIGITS_SLIP = (Role.DOB, Role.PHONE)
-_NAME_PARTS = (Role.FIRST_NAME, Role.LAST_NAME)
+# 'Level 1' to 'Level 2' and 'Analyst I' to 'Analyst II' are real changes.
+_SLIP = """damerau_levenshtein(x, y) = 1 AND least(length(x), length(y)) >= 4
+    AND regexp_replace(x, '[0-9]|[iv]+$', '', 'g') <> regexp_replace(y, '[0-9]|[iv]+$', '', 'g')"""
+_LONGEST_TYPED = 200
+_NAME_PARTS = (FIRST_NAME, LAST_NAME)
 _SPARE = 1_000_000  # column numbers that the plan does not use
 
 
 @dataclass(frozen=True)
-class Field:
+class PairedColumn:
     """One thing that both files say: SQL for each side's value, and for its comparable form."""
 
     name: str
@@ -29,10 +32,10 @@ class Field:
     may_be_typo: bool = True
 
 
-def fields(
+def pair_up(
     plan: Plan, old: StoredFile, new: StoredFile
-) -> tuple[list[Field], list[Input], list[tuple[str, str]]]:
-    """The fields that both have, the inputs that they read, and the columns on one side only."""
+) -> tuple[list[PairedColumn], list[Input], list[tuple[str, str]]]:
+    """The columns that both have, the inputs that they read, and the columns on one side only."""
     paired, lone = [], []
     for output in plan.outputs:
         sides = [
@@ -45,12 +48,12 @@ def fields(
             lone += [one for one in sides if one]
     paired += _ids(old, new)
     found = [
-        Field(
+        PairedColumn(
             name,
             left.column.role,
             (left.shown(), right.shown()),
             _keys(left, right),
-            not (left.column.is_amount or left.column.role == Role.EMPLOYEE_ID),
+            not left.column.is_amount,
         )
         for name, left, right in paired
     ]
@@ -63,29 +66,23 @@ def fields(
     return found, used, one_sided
 
 
-def query(found: Sequence[Field], source: str) -> str:
-    """One row for each person and changed field. `source` has a person's values from both files."""
+def query(found: Sequence[PairedColumn], source: str) -> str:
+    """One row for each person and changed column. `source` has a person's values from both files."""
     entries = ", ".join(map(_entry, found))
     shape = 'STRUCT("column" VARCHAR, old_value VARCHAR, new_value VARCHAR, kind VARCHAR)[]'
     return f"""SELECT person, unnest(list_filter([{entries}]::{shape}, lambda c: c.kind IS NOT NULL), max_depth := 2)
                FROM {source}"""
 
 
-def _entry(field: Field) -> str:
-    a, b = "k[1]", "k[2]"
-    slip = f"damerau_levenshtein({a}, {b}) = 1 AND least(length({a}), length({b})) >= 4"
-    if field.role not in _DIGITS_SLIP:
-        # 'Level 1' to 'Level 2' and 'Analyst I' to 'Analyst II' are real changes.
-        slip += f" AND regexp_replace({a}, '[0-9]|[iv]+$', '', 'g') <> regexp_replace({b}, '[0-9]|[iv]+$', '', 'g')"
-    if field.role == Role.DOB:
-        slip += f" OR {a} = {b}[1:5] || {b}[9:10] || '-' || {b}[6:7]"
-    kind = f"""list_transform([[{field.keys[0]}, {field.keys[1]}]], lambda k: CASE
-        WHEN {a} IS NOT DISTINCT FROM {b} THEN NULL WHEN {b} IS NULL THEN 'blanked' WHEN {a} IS NULL THEN 'filled'
-        WHEN length({a}) > 200 OR NOT {field.may_be_typo} THEN 'changed'
-        WHEN {slip} THEN 'likely typo' ELSE 'changed' END)[1]"""
-    old, new = field.shown
+def _entry(paired: PairedColumn) -> str:
+    verdict = f"""CASE WHEN x IS NOT DISTINCT FROM y THEN NULL
+        WHEN y IS NULL THEN 'blanked' WHEN x IS NULL THEN 'filled'
+        WHEN length(x) > {_LONGEST_TYPED} OR NOT {paired.may_be_typo} THEN 'changed'
+        WHEN {paired.role.slip or _SLIP} THEN 'likely typo' ELSE 'changed' END"""
+    kind = sql.let("x", paired.keys[0], sql.let("y", paired.keys[1], verdict))
+    old, new = paired.shown
     return f"""CASE WHEN {old} IS DISTINCT FROM {new} THEN
-        {{'column': {sql.literal(field.name)}, 'old_value': {old}, 'new_value': {new}, 'kind': {kind}}} END"""
+        {{'column': {sql.literal(paired.name)}, 'old_value': {old}, 'new_value': {new}, 'kind': {kind}}} END"""
 
 
 def _keys(left: Input, right: Input) -> tuple[str, str]:
@@ -99,7 +96,7 @@ def _keys(left: Input, right: Input) -> tuple[str, str]:
             "is_date": left.column.is_date or right.column.is_date,
         }
         column = replace(one.value, is_amount=either["is_amount"], is_date=either["is_date"])
-        return f"coalesce({comparable(column)}, lower({text.real(column.cell)}))"
+        return f"coalesce({column.comparable()}, lower({text.real(column.cell)}))"
 
     return key(left), key(right)
 
@@ -110,7 +107,7 @@ def _ids(old: StoredFile, new: StoredFile) -> list[tuple[str, Input, Input]]:
     for number, file in enumerate((old, new)):
         for index in file.layout.id_columns[:1]:
             column: Column = file.layout.columns[index]
-            if column.role == Role.EMPLOYEE_ID:
+            if column.role == EMPLOYEE_ID:
                 sides.append(
                     Input(
                         file,
@@ -129,10 +126,10 @@ def _ids(old: StoredFile, new: StoredFile) -> list[tuple[str, Input, Input]]:
 
 def _names_split_differently(
     lone: Sequence[Input], old: StoredFile, new: StoredFile
-) -> tuple[Field, list[Input]] | None:
+) -> tuple[PairedColumn, list[Input]] | None:
     def name_in(file: StoredFile) -> list[Input]:
         own = {one.column.role: one for one in reversed(lone) if one.file is file}
-        roles = (Role.FULL_NAME,) if Role.FULL_NAME in own else _NAME_PARTS
+        roles = (FULL_NAME,) if FULL_NAME in own else _NAME_PARTS
         return [own[role] for role in roles if role in own]
 
     left, right = name_in(old), name_in(new)
@@ -142,6 +139,4 @@ def _names_split_differently(
         f"nullif(concat_ws(' ', {', '.join(one.value.cell for one in side)}), '')"
         for side in (left, right)
     )
-    return Field(
-        "Name", Role.FULL_NAME, (a, b), (text.name_words(a), text.name_words(b))
-    ), left + right
+    return PairedColumn("Name", FULL_NAME, (a, b), (sorted_words(a), sorted_words(b))), left + right

@@ -9,14 +9,14 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.base.errors import IdresError
-from idres.fields.kit.roles import Role
+from idres.fields import employee_id
+from idres.fields.hire_date import HIRE_DATE
 from idres.merging import plan, snapshots, values
 from idres.recipe import Reducer
 from idres.reports import changes
 from idres.store import files
 from idres.store.files import StoredFile
 
-_MOVES = (Role.DEPARTMENT, Role.TITLE, Role.LOCATION, Role.MANAGER_NAME, Role.CLIENT)
 _LEADING = ("master_id", "name", "external_id", "source_file", "source_row")
 _TRAILING = ("nearest_candidate", "nearest_confidence", "note")
 
@@ -40,7 +40,7 @@ class Bridge:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class FileComparison:
     old: StoredFile
     new: StoredFile
     bridge: Bridge
@@ -117,14 +117,14 @@ def compare(
     new_id: int,
     mover_fields: Sequence[str] | None = None,
     limit: int | None = None,
-) -> Comparison:
+) -> FileComparison:
     if old_id == new_id:
         raise IdresError("Choose two different files to compare.")
     stored = {file.file_id: file for file in files.every(con)}
     old, new = stored[old_id], stored[new_id]
     both = plan.for_files(files.recipe(con), [old, new], comparing=True)
     _place_people(con, old, new)
-    fields, inputs, one_sided = changes.fields(both, old, new)
+    fields, inputs, one_sided = changes.pair_up(both, old, new)
     stayed = "SELECT person FROM placed WHERE state = 'both'"
     con.execute(
         f"CREATE TEMP TABLE changed AS {changes.query(fields, values.side_by_side(both, inputs, stayed))}"
@@ -147,9 +147,7 @@ def compare(
         for name, query in queries.items()
     }
     moves = [
-        f.name
-        for f in fields
-        if (f.role in _MOVES if mover_fields is None else f.name in mover_fields)
+        f.name for f in fields if (f.role.moves if mover_fields is None else f.name in mover_fields)
     ]
     counts = sql.rows(
         con,
@@ -160,7 +158,7 @@ def compare(
     )[0]
     movers = """SELECT count(DISTINCT person) FROM changed
                 WHERE kind = 'changed' AND list_contains(?::VARCHAR[], "column")"""
-    return Comparison(
+    return FileComparison(
         old,
         new,
         Bridge(*counts),
@@ -214,7 +212,7 @@ def _place_people(con: sql.Connection, old: StoredFile, new: StoredFile) -> None
     """Make `placed`: each person of either file as 'both', 'awaiting' review, or 'only' in one."""
 
     def people_in(file: StoredFile, side: str) -> str:
-        written = (file.layout.ids() or ["NULL::VARCHAR"])[0]
+        written = (employee_id.written(file.layout) or ["NULL::VARCHAR"])[0]
         return f"""SELECT person, min(row) AS {side}_row, min(record_id) AS {side}_record,
                           nullif(array_to_string(list_sort(list_distinct(list({written}))), '; '), '') AS {side}_id
                    FROM {values.rows_of(file)} GROUP BY person"""
@@ -272,7 +270,7 @@ def _listing(both: plan.Plan, side: str, state: str, early: str = "") -> str:
 
 def _early_joiners(old: StoredFile, new: StoredFile) -> str:
     """The older file was made no earlier than nearly all its hire dates; a few may lie ahead."""
-    before, after = (file.layout.having(Role.HIRE_DATE) for file in (old, new))
+    before, after = (file.layout.having(HIRE_DATE) for file in (old, new))
     if not before or not after:
         return ""
     made = f"SELECT quantile_disc({before[0].date()}, 0.98) FROM {old.cells}"

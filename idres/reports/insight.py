@@ -1,6 +1,5 @@
 """How the result came about: scores, overlaps, leftovers, and the weight of each signal."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +7,6 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.matching.model import Model
-from idres.matching.signals import SIGNALS, evidence
 from idres.merging import plan, values
 from idres.recipe import Policy
 from idres.reports import side_by_side
@@ -88,25 +86,22 @@ def unmatched(con: sql.Connection, source: str) -> pa.Table:
     )
 
 
-def trust(con: sql.Connection) -> list[dict[str, Any]]:
-    """The weight in bits of each level of each signal, for a value of usual rarity."""
+def learned_weights(con: sql.Connection) -> list[dict[str, Any]]:
+    """Each level of each signal: the rates that Splink learned, and their weight in bits."""
     last = runs.last_good(con)
-    learned = Model.from_json(last.model).learned if last else {}
-    known = {signal.label: signal for signal in SIGNALS}
-    found = []
-    for label, rates in learned.items():
-        signal = known.get(label) or evidence("", label)
-        found += [
-            {
-                "signal": label,
-                "level": level.words.format(
-                    label=label, short="one", formal="the other", left="Jr", right="Sr"
-                ),
-                "weight": round(max(-signal.limit, min(signal.limit, math.log2(m / u))), 1),
-            }
-            for level, m, u in zip(signal.levels, rates.m, rates.u, strict=False)
-        ]
-    return found
+    model = Model.from_json(last.model) if last else Model()
+    return [
+        {"signal": signal.label, "level": level.words, "m": m, "u": u, "weight": round(bits, 1)}
+        for signal in model.signals
+        if signal.name in model.learned
+        for level, m, u, bits in zip(
+            signal.levels,
+            model.rates(signal).m,
+            model.rates(signal).u,
+            model.bits(signal),
+            strict=True,
+        )
+    ]
 
 
 def policy_effects(con: sql.Connection) -> dict[tuple[str, str], tuple[int, int]]:

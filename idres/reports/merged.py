@@ -65,7 +65,7 @@ def links(con: sql.Connection, person: int) -> list[dict[str, Any]]:
     """For each record: its pass, confidence and signals, and the record that it was linked to."""
     return sql.dicts(
         con,
-        f"""SELECT m.record_id, match_pass, match_confidence, {side_by_side.label("other")} AS linked_to,
+        f"""SELECT m.record_id, match_pass, match_confidence, {side_by_side.label("other")} AS linked_to, adjustments,
                    CASE WHEN m.record_id = a THEN signals ELSE
                        list_transform(signals, lambda s: struct_update(s, a := s.b, b := s.a)) END AS signals
             FROM members m JOIN source_mappings USING (record_id) LEFT JOIN links USING (link_id)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from idres.base import sql
 from idres.merging import conflicts, plan
 from idres.reports import side_by_side
-from idres.reports.side_by_side import Line, Record, Signal
+from idres.reports.side_by_side import Line, Reason, Record
 
 PAGE = 500
 
@@ -19,7 +19,8 @@ class Candidate:
     question_id: int
     confidence: float | None
     reason: str
-    signals: list[Signal]
+    signals: list[Reason]
+    adjustments: list[dict[str, Any]]
     records: list[Record]
     lines: list[Line]
 
@@ -35,7 +36,7 @@ def next_question(con: sql.Connection, skipped: Sequence[int] = ()) -> Question 
     """The likeliest open question. Skipped records come last, in the order they were skipped."""
     found = sql.rows(
         con,
-        """SELECT record_id, person, candidate, question_id, confidence, reason, signals
+        """SELECT record_id, person, candidate, question_id, confidence, reason, signals, adjustments
            FROM open_questions WHERE record_id = (
                SELECT record_id FROM questions WHERE status = 'open'
                ORDER BY coalesce(list_position(?::BIGINT[], record_id), 0),
@@ -49,10 +50,14 @@ def next_question(con: sql.Connection, skipped: Sequence[int] = ()) -> Question 
     everyone = side_by_side.of_people(con, [person, *(row[2] for row in found)])
     own = [record for record in everyone if record.person == person]
     candidates = []
-    for _, _, candidate, question_id, confidence, reason, signals in found:
+    for _, _, candidate, question_id, confidence, reason, signals, adjustments in found:
         theirs = [record for record in everyone if record.person == candidate]
         lines = side_by_side.side_by_side(own, theirs, signals or [])
-        candidates.append(Candidate(question_id, confidence, reason, signals or [], theirs, lines))
+        candidates.append(
+            Candidate(
+                question_id, confidence, reason, signals or [], adjustments or [], theirs, lines
+            )
+        )
     return Question(record_id, own, candidates)
 
 

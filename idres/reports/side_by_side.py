@@ -1,43 +1,20 @@
 """Records as their files spell them, laid out to be read side by side."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from idres.base import sql
+from idres.fields import FIELDS, evidence
+from idres.fields.evidence import EVIDENCE
 from idres.fields.gov_id import HIDDEN
-from idres.fields.kit.roles import Role
-from idres.matching import engine
-from idres.matching.model import Model
-from idres.merging import plan
-from idres.store import files, runs, saving
+from idres.fields.kit.role import Role
+from idres.store import files
 
-Signal = dict[str, Any]  # label, verdict, words, weight, and the two values a and b
+Reason = dict[str, Any]  # a signal's name, label, verdict, words and weight, and the values a and b
 
-_NAME = (Role.FIRST_NAME, Role.MIDDLE_NAME, Role.LAST_NAME, Role.SUFFIX)
-# What a person is shown by: the roles behind each line, and the signals that judge it.
-_FIELDS: dict[str, tuple[tuple[Role, ...], tuple[str, ...]]] = {
-    "Name": (
-        (Role.FULL_NAME, Role.PREFERRED_NAME),
-        ("Surname", "First name", "First initial", "Middle name", "Suffix"),
-    ),
-    "Email": ((Role.EMAIL,), ("Email",)),
-    "Phone": ((Role.PHONE,), ("Phone",)),
-    "Birth date": ((Role.DOB, Role.DOB_YEAR), ("Birth date",)),
-    "Government id": ((Role.GOV_ID,), ("Government id",)),
-    "Gender": ((Role.GENDER,), ("Gender",)),
-    "Hire date or tenure": ((Role.HIRE_DATE, Role.HIRE_YEAR, Role.TENURE), ("Hire date", "Tenure")),
-    "Address": (
-        (Role.STREET, Role.CITY, Role.POSTCODE, Role.REGION),
-        ("Street", "Postcode", "City", "State or region"),
-    ),
-    "Client": ((Role.CLIENT,), ("Client",)),
-    "Dates worked": ((Role.ASSIGNMENT_START, Role.ASSIGNMENT_END, Role.WORK_DATE), ("Assignment",)),
-    "Department": ((Role.DEPARTMENT,), ("Department",)),
-    "Job title": ((Role.TITLE,), ("Job title",)),
-    "Work location": ((Role.LOCATION,), ("Work location",)),
-    "Manager": ((Role.MANAGER_NAME, Role.MANAGER_EMAIL), ("Manager",)),
-}
+# Exact passes have their signal's name, so they judge its line too.
+_JUDGES = {field.label: {signal.name for signal in field.signals} for field in FIELDS}
 
 
 @dataclass(frozen=True)
@@ -67,7 +44,7 @@ def of_people(con: sql.Connection, persons: Sequence[int]) -> list[Record]:
 
 
 def side_by_side(
-    left: Sequence[Record], right: Sequence[Record], signals: Sequence[Signal]
+    left: Sequence[Record], right: Sequence[Record], signals: Sequence[Reason]
 ) -> list[Line]:
     def joined(records: Sequence[Record], field: str) -> str:
         return "  ·  ".join(
@@ -75,22 +52,13 @@ def side_by_side(
         )
 
     lines = []
-    for field in dict.fromkeys([*_FIELDS, *(name for r in (*left, *right) for name in r.fields)]):
-        judges = _FIELDS[field][1] if field in _FIELDS else (field.lower(),)
-        verdicts = {signal["verdict"] for signal in signals if signal["label"] in judges}
+    for field in dict.fromkeys([*_JUDGES, *(name for r in (*left, *right) for name in r.fields)]):
+        judges = _JUDGES.get(field) or {evidence.signal(field.lower()).name}
+        verdicts = {signal["verdict"] for signal in signals if signal["name"] in judges}
         verdict = next((worst for worst in ("differs", "close", "agrees") if worst in verdicts), "")
         if joined(left, field) or joined(right, field):
             lines.append(Line(field, joined(left, field), joined(right, field), verdict))
     return lines
-
-
-def explain(con: sql.Connection, a: int, b: int) -> list[Signal]:
-    """The signals between any two records, linked or not."""
-    used, last = plan.for_result(con).files, runs.last_good(con)
-    if last is None:
-        return []
-    job = saving.as_job(saving.stored_records(con), last.recipe, list(used))
-    return engine.explain(replace(job, model=Model.from_json(last.model)), a, b)
 
 
 def _load(con: sql.Connection, condition: str) -> list[Record]:
@@ -119,9 +87,6 @@ def _fields(file: files.StoredFile, cells: Mapping[str, Any]) -> dict[str, list[
             if cells[column.cell]
         ]
 
-    fields = {name: values(*roles) for name, (roles, _) in _FIELDS.items()}
-    fields["Name"] = [" ".join(values(*_NAME))] * bool(values(*_NAME)) + fields["Name"]
-    for name, joint in (("Address", ", "), ("Dates worked", " to ")):
-        fields[name] = [joint.join(fields[name])] * bool(fields[name])
-    evidence = file.layout.having(Role.EVIDENCE)
-    return fields | {column.name: [cells[column.cell]] for column in evidence if cells[column.cell]}
+    shown = {f.label: f.shown(values) if f.shown else values(*f.roles) for f in FIELDS}
+    marked = file.layout.having(EVIDENCE)
+    return shown | {column.name: [cells[column.cell]] for column in marked if cells[column.cell]}

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from idres.base import sql
+from idres.fields import EXACT_PASSES
 from idres.merging import conflicts, plan, snapshots, values
 from idres.recipe import Reducer
 from idres.reports import merged, warnings
@@ -14,10 +15,7 @@ from idres.store.files import StoredFile
 
 STATES = ("matched", "awaiting_review", "unmatched")
 PASS_LABELS = {
-    "id": "Shared id",
-    "email": "Email",
-    "gov_id": "Government id and birth date",
-    "phone": "Phone and surname",
+    **{one.name: one.label for one in EXACT_PASSES},
     "scored": "Scored",
     "decision": "Your decision",
     "repeated_row": "Repeated row",

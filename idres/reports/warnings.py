@@ -3,8 +3,14 @@
 from collections.abc import Sequence
 
 from idres.base import sql
+from idres.fields import ROLES
+from idres.fields.email import EMAIL
+from idres.fields.employee_id import EMPLOYEE_ID
+from idres.fields.evidence import EVIDENCE
+from idres.fields.kit.layout import Layout
+from idres.fields.name.roles import FULL_NAME
 from idres.intake import health
-from idres.recipe import Method, Recipe, default_recipe
+from idres.recipe import Method, Recipe, Rule, Source, default_recipe
 from idres.records.rules import columns_for
 from idres.store import files, questions
 from idres.store.files import StoredFile
@@ -43,7 +49,7 @@ def shared_signals(
     """For each other source, the signals that both have. Empty unless one of them identifies."""
 
     def signals(one: StoredFile) -> dict[str, bool]:
-        return health.signals(one.layout, recipe.source(one.source), recipe.matching.rules)
+        return _evidence(one.layout, recipe.source(one.source), recipe.matching.rules)
 
     own = signals(file)
     shared = {
@@ -52,6 +58,24 @@ def shared_signals(
         if other.source != file.source
     }
     return {source: names if any(own[n] for n in names) else [] for source, names in shared.items()}
+
+
+def _evidence(layout: Layout, source: Source, rules: Sequence[Rule]) -> dict[str, bool]:
+    """The kinds of evidence that a file has, and whether each can identify a person."""
+    identifying = {role.evidence for role in ROLES.values() if role.identifies}
+    names = [
+        (source.column(column.name).output or column.name).lower()
+        if column.role == EVIDENCE
+        else column.role.evidence
+        for column in layout.columns
+    ]
+    names += [EMPLOYEE_ID.evidence] * bool(layout.id_columns)
+    found = {name: name in identifying for name in names if name}
+    if EMAIL.evidence in found:  # an address usually spells a name
+        found[FULL_NAME.evidence] = True
+    return found | {
+        f"rule {rule.name}": True for rule in rules if columns_for(rule, source, layout)
+    }
 
 
 def about_ids(file: StoredFile, shared_ids: Sequence[str], reissued: int) -> list[str]:

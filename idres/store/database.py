@@ -13,7 +13,7 @@ import duckdb
 
 from idres.base import sql
 from idres.base.errors import IdresError, OutOfMemory
-from idres.store import runs, schema
+from idres.store import migrations, runs, schema
 
 FILE_NAME = "workspace.duckdb"
 _WAIT_FOR_LOCK = 3.0  # seconds: longer than an idle app keeps the file
@@ -159,7 +159,7 @@ class Database:
             self._wait_for_file() if self.folder else sql.connect(None, self.spill_folder("store"))
         )
         try:
-            schema.bring_up_to_date(con)
+            migrations.bring_up_to_date(con)
             runs.fail_abandoned(con)
             self._clear_spill()
             if self.folder and schema.get(con, "rewrite"):

@@ -59,15 +59,7 @@ def merge(con: sql.Connection, first: int, second: int, reason: str = "") -> int
     """Two whole people are one."""
     if first == second:
         raise IdresError("Those are already one person.")
-    parted = sql.scalar(
-        con,
-        """SELECT min(decision_id) FROM decided_pairs JOIN assignments x ON x.record_id = a
-           JOIN assignments y ON y.record_id = b
-           WHERE NOT same AND list_sort([x.person, y.person]) = list_sort([?, ?])""",
-        first,
-        second,
-    )
-    if parted:
+    if parted := people.parting_decision(con, first, second):
         raise _contradiction(con, [parted])
     a, b = people.founder_of(con, first), people.founder_of(con, second)
     return decide(con, a, b, same=True, reason=reason)

@@ -7,9 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres.base import sql
-from idres.fields.kit.roles import Role
+from idres.fields import ROLES
+from idres.fields.gov_id import GOV_ID
+from idres.fields.kit.layout import Column, Layout
 from idres.intake.describing import Described, describe_again
-from idres.intake.layout import Layout
 from idres.intake.table import Table
 from idres.recipe import ColumnSettings, Reading, Recipe, Source, parse_recipe
 from idres.store import forget, schema
@@ -57,7 +58,7 @@ def every(con: sql.Connection) -> list[StoredFile]:
                 name,
                 digest,
                 rows,
-                Layout.from_json(layout),
+                _layout(layout),
                 **more,
                 matched=matched,
             )
@@ -98,7 +99,7 @@ def add(con: sql.Connection, settings: Source, digest: str, described: Described
             table.file_name,
             digest,
             table.data.num_rows,
-            described.layout.to_json(),
+            _as_json(described.layout),
             json.dumps(details),
         ],
     )
@@ -136,7 +137,7 @@ def redescribe(con: sql.Connection, file: StoredFile, source: Source, key: bytes
     table = load(con, file)
     described = describe_again(table, source, key, file.layout)
     con.execute(
-        "UPDATE files SET layout = ? WHERE file_id = ?", [described.layout.to_json(), file.file_id]
+        "UPDATE files SET layout = ? WHERE file_id = ?", [_as_json(described.layout), file.file_id]
     )
     marked = [
         table.data[after.cell]
@@ -168,6 +169,19 @@ def _mark_copies(con: sql.Connection, file: StoredFile, secret: pa.Array, key: b
         }
         if copies:
             roles = {
-                c.name: ColumnSettings(Role.GOV_ID if c.name in copies else c.role) for c in columns
+                c.name: ColumnSettings(GOV_ID if c.name in copies else c.role) for c in columns
             }
             redescribe(con, earlier, Source(file.source, columns=roles), key)
+
+
+def _as_json(layout: Layout) -> str:
+    columns = [vars(c) | {"role": c.role.key, "guess": c.guess.key} for c in layout.columns]
+    return json.dumps(vars(layout) | {"columns": columns})
+
+
+def _layout(text: str) -> Layout:
+    stored = json.loads(text)
+    columns = (
+        Column(**c | {key: ROLES[c[key]] for key in ("role", "guess")}) for c in stored["columns"]
+    )
+    return Layout(tuple(columns), tuple(stored["id_columns"]), stored["is_log"])

@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres.base import sql
-from idres.base.features import FEATURES
 from idres.fields.gov_id import HIDDEN
+from idres.records.rules import RECORD_FEATURES
 
 _FEWEST_DIGITS = 5  # fewer identify nobody, and would match ordinary ids by chance
 _HIDDEN_SIGNALS = f"""list_transform(signals, lambda s: struct_update(s,
@@ -28,9 +28,9 @@ def values(con: sql.Connection, source: str, cells: pa.ChunkedArray) -> None:
         return pc.is_in(digits(column), secret)
 
     records = sql.arrow(con, "FROM records WHERE source = ?", source)
-    for name in ("external_id", "display_name", *FEATURES):
+    for name in ("external_id", "display_name", *RECORD_FEATURES):
         column = records[name].combine_chunks()
-        if name in FEATURES:
+        if name in RECORD_FEATURES:
             rows = pc.list_parent_indices(column).filter(holds(column.flatten()))
         else:
             rows = pc.indices_nonzero(holds(column))

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idres.base.graph import Groups, components
+from idres.base.graph import Edges, Groups, components
 from idres.base.sql import Ints
 
-Pairs = tuple[Ints, Ints]
 
-
-def group(size: int, links: Pairs, same: Pairs, different: Pairs) -> Ints:
+def group(size: int, links: Edges, same: Edges, different: Edges) -> Ints:
     """Each record's group. Links come strongest first, and give way where a decision says so."""
     a, b = np.concatenate([same[0], links[0]]), np.concatenate([same[1], links[1]])
     label = components(size, a, b)

@@ -4,11 +4,12 @@ import numpy as np
 
 from idres.base import sql
 from idres.base.errors import IdresError
+from idres.base.graph import Edges
 from idres.fields import employee_id
 from idres.store import grouping, questions, schema
 
 
-def decided(con: sql.Connection, *, same: bool) -> grouping.Pairs:
+def decided(con: sql.Connection, *, same: bool) -> Edges:
     a, b = sql.arrays(
         con, f"SELECT a, b FROM decided_pairs WHERE same = {same} ORDER BY decision_id, b"
     )
@@ -134,6 +135,19 @@ def find_person(con: sql.Connection, reference: str) -> int:
 
 def person_of(con: sql.Connection, record_id: int) -> int:
     return int(sql.scalar(con, "SELECT person FROM assignments WHERE record_id = ?", record_id))
+
+
+def parting_decision(con: sql.Connection, first: int, second: int) -> int | None:
+    """The first standing decision that says two people are different."""
+    found: int | None = sql.scalar(
+        con,
+        """SELECT min(decision_id) FROM decided_pairs JOIN assignments x ON x.record_id = a
+           JOIN assignments y ON y.record_id = b
+           WHERE NOT same AND list_sort([x.person, y.person]) = list_sort([?, ?])""",
+        first,
+        second,
+    )
+    return found
 
 
 def founder_of(con: sql.Connection, person: int) -> int:

@@ -29,10 +29,11 @@ def add(con: sql.Connection, run_id: int, found: pa.Table) -> None:
                          coalesce(left_voice, a) AS l, coalesce(right_voice, b) AS r
                   FROM found f JOIN members ma ON ma.record_id = a JOIN members mb ON mb.record_id = b
                   LEFT JOIN voice x ON x.person = ma.person LEFT JOIN voice y ON y.person = mb.person)
-        SELECT l AS record_id, CASE WHEN as_given THEN b ELSE r END AS candidate_id, confidence, reason, signals
+        SELECT l AS record_id, CASE WHEN as_given THEN b ELSE r END AS candidate_id, confidence, reason, signals,
+               adjustments
         FROM sides WHERE left_voice IS NOT NULL UNION ALL
         SELECT r, l, confidence, reason,
-               list_transform(signals, lambda s: struct_update(s, a := s.b, b := s.a))
+               list_transform(signals, lambda s: struct_update(s, a := s.b, b := s.a)), adjustments
         FROM sides WHERE left_voice IS NULL AND right_voice IS NOT NULL)"""
     with sql.registered(con, found=found):
         con.execute(
@@ -40,7 +41,7 @@ def add(con: sql.Connection, run_id: int, found: pa.Table) -> None:
             SELECT {schema.next_id(con, "questions", "question_id") - 1}
                        + row_number() OVER (ORDER BY record_id, confidence DESC, candidate_id),
                    record_id, candidate_id, confidence, reason, signals, {run_id},
-                   shared_now, candidate_still_active, 'open'
+                   shared_now, candidate_still_active, 'open', adjustments
             FROM (FROM placed WHERE low <> high AND (low, high) NOT IN (
                       SELECT (least(person, candidate), greatest(person, candidate)) FROM open_questions)
                   QUALIFY row_number() OVER (PARTITION BY low, high ORDER BY confidence DESC, record_id) = 1)"""

@@ -9,8 +9,7 @@ import pyarrow.compute as pc
 
 from idres.base import sql
 from idres.base.arrays import distinct, flags
-from idres.matching.engine import Job, Outcome, SourceFacts
-from idres.recipe import Recipe
+from idres.matching.engine import Outcome
 from idres.records.lineage import Known, Lineage
 from idres.store import people, questions, schema
 from idres.store.files import StoredFile
@@ -67,29 +66,6 @@ def released_since(con: sql.Connection, last_decision: int) -> sql.Ints:
     )[0]
 
 
-def as_job(records: pa.Table, recipe: Recipe, current: list[StoredFile]) -> Job:
-    """Records that have left a source count as a source of their own, so that they can be found again."""
-    numbers = records["record_id"].to_numpy()
-    if not np.array_equal(numbers, np.arange(len(numbers))):
-        latest = np.zeros(numbers.max() + 1, np.int64)
-        np.maximum.at(latest, numbers, np.arange(len(numbers)))
-        held = [
-            n for n in records.column_names if records[n].null_count < len(numbers) or n == "who"
-        ]
-        records = records.select(held).take(latest)
-    ordered = sorted(current, key=lambda file: (file.source != recipe.anchor, file.source))
-    index = pc.index_in(records["source"], pa.array([file.source for file in ordered]))
-    known = index.is_valid().to_numpy()
-    source = index.fill_null(len(ordered)).to_numpy().astype(np.int64)
-    source = np.where(known & records["active"].to_numpy(), source, source + len(ordered))
-    facts = [
-        SourceFacts(recipe.source(f.source).one_row_per_person, f.layout.is_log) for f in ordered
-    ]
-    facts += [SourceFacts(None, fact.is_log, number) for number, fact in enumerate(facts)]
-    records = records.drop_columns("source").append_column("source", pa.array(source))
-    return Job(records, facts, recipe.matching)
-
-
 def commit(con: sql.Connection, run_id: int, files: list[StoredFile], found: Found) -> None:
     for file in files:
         if file.source in found.lineages:
@@ -120,7 +96,7 @@ def commit(con: sql.Connection, run_id: int, files: list[StoredFile], found: Fou
             )
     asked = [
         f"SELECT a, b, NULL::DOUBLE AS confidence, '{_REUSED}' AS reason, true AS as_given, "
-        "NULL AS signals FROM reused"
+        "NULL AS signals, NULL AS adjustments FROM reused"
     ]
     tables = {
         "reused": pa.concat_tables(
@@ -131,12 +107,13 @@ def commit(con: sql.Connection, run_id: int, files: list[StoredFile], found: Fou
         tables["doubts"] = outcome.questions
         asked.append(
             "SELECT a, b, confidence, array_to_string(list_transform(signals, lambda s: s.words), '; '), "
-            "false, signals FROM doubts"
+            "false, signals, adjustments FROM doubts"
         )
     with sql.registered(con, **tables):
         new = sql.arrow(
             con,
-            f"SELECT * REPLACE (signals::{schema.SIGNALS} AS signals) FROM ({' UNION ALL '.join(asked)})",
+            f"SELECT * REPLACE (signals::{schema.SIGNALS} AS signals, "
+            f"adjustments::{schema.ADJUSTMENTS} AS adjustments) FROM ({' UNION ALL '.join(asked)})",
         )
     if new.num_rows:
         questions.add(con, run_id, new)

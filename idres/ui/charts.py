@@ -7,6 +7,7 @@ import altair as alt
 import pandas as pd
 
 from idres.reports.summary import PASS_LABELS
+from idres.reports.weights import Step
 
 BLUE, ORANGE, GREY = "#1f5f99", "#e08a1e", "#9aa7b4"
 _SOURCES = [
@@ -127,7 +128,7 @@ def scores(counts: Sequence[tuple[float, int]], ask: float, link: float) -> alt.
     return alt.LayerChart(layer=[bars, lines.mark_rule(strokeDash=[4, 3]), labels], height=190)
 
 
-def trust(levels: Sequence[dict[str, Any]]) -> alt.Chart:
+def learned_weights(levels: Sequence[dict[str, Any]]) -> alt.Chart:
     chart: alt.Chart = (
         alt.Chart(pd.DataFrame(levels), height=alt.Step(19))
         .mark_bar()
@@ -141,10 +142,47 @@ def trust(levels: Sequence[dict[str, Any]]) -> alt.Chart:
                 "level:N", sort=None, title=None, axis=alt.Axis(labelLimit=380, labelOverlap=False)
             ),
             color=alt.condition("datum.weight > 0", alt.value(BLUE), alt.value(ORANGE)),
-            tooltip=["signal", "level", "weight"],
+            tooltip=[
+                "signal",
+                "level",
+                "weight",
+                alt.Tooltip("m:Q", title="For one person (m)", format=".3~%"),
+                alt.Tooltip("u:Q", title="For strangers (u)", format=".3~p"),
+            ],
         )
     )
     return chart
+
+
+def waterfall(steps: Sequence[Step]) -> alt.LayerChart:
+    rows, level = [], 0.0
+    for number, step in enumerate(steps):
+        start = 0.0 if step.is_total else level
+        level = start + step.bits
+        rows.append(
+            {
+                "Step": step.label + "\u200b" * number,  # two steps may have one label
+                "Why": step.words,
+                "Weight": f"{step.bits:+.2f}".removesuffix("0"),
+                "low": min(start, level),
+                "high": max(start, level),
+                "colour": GREY if step.is_total else BLUE if step.bits > 0 else ORANGE,
+            }
+        )
+    frame = pd.DataFrame(rows)
+    low, high = min(frame["low"].min(), 0), max(frame["high"].max(), 0)
+    reach = alt.Scale(domain=[low, high + 0.2 * (high - low)], nice=False)
+    base = alt.Chart(frame).encode(
+        alt.Y("Step:N", sort=None, title=None, axis=alt.Axis(labelOverlap=False)),
+        tooltip=["Step", "Why", "Weight"],
+    )
+    bars = base.mark_bar().encode(
+        alt.X("low:Q", title="← two people      Weight      one person →", scale=reach),
+        alt.X2("high:Q"),
+        alt.Color("colour:N", scale=None),
+    )
+    labels = base.mark_text(align="left", dx=4).encode(x="high:Q", text="Weight")
+    return alt.LayerChart(layer=[bars, labels], height=alt.Step(24))
 
 
 def bridge(steps: Sequence[tuple[str, int]]) -> alt.LayerChart:

@@ -7,16 +7,17 @@ from functools import reduce
 import pandas as pd
 import streamlit as st
 
-from idres.fields.kit.roles import Role
+from idres.fields import ROLES
+from idres.fields.gov_id import GOV_ID
+from idres.fields.kit.role import OTHER
 from idres.intake import health
 from idres.recipe import DateOrder, Recipe
 from idres.reports import warnings
-from idres.store.files import StoredFile
 from idres.ui import markup, session
 from idres.ui.markup import counted, plain
-from idres.workspace import Change, Workspace
+from idres.workspace import Change, StoredFile, Workspace
 
-_ROLES = {role.label: role for role in Role}
+_ROLES = {role.label: role for role in ROLES.values()}
 _ORDERS = {
     DateOrder.DAY_FIRST: "3 April (day first)",
     DateOrder.MONTH_FIRST: "4 March (month first)",
@@ -115,7 +116,7 @@ def _roles(workspace: Workspace, file: StoredFile, recipe: Recipe) -> None:
     unusable = [
         c.name
         for c in columns
-        if c.hashed and source.column(c.name).role not in (None, Role.GOV_ID, Role.OTHER)
+        if c.hashed and source.column(c.name).role not in (None, GOV_ID, OTHER)
     ]
     if unusable:
         st.warning(

@@ -1,16 +1,12 @@
 """The Compare page's parts."""
 
-from functools import partial
-
 import streamlit as st
 
-from idres.base import sql
-from idres.export import comparison, delivery
+from idres.export import comparison, downloads
 from idres.merging.plan import for_files
 from idres.reports import compare
-from idres.reports.compare import Comparison
+from idres.reports.compare import FileComparison
 from idres.reports.queue import PAGE
-from idres.store import decisions
 from idres.ui import charts, markup, policies_page, session
 from idres.ui.frame import PAGES
 from idres.ui.markup import counted, plain
@@ -25,7 +21,7 @@ _HEADINGS = {
 }
 
 
-def choose(workspace: Workspace) -> Comparison | None:
+def choose(workspace: Workspace) -> FileComparison | None:
     labels = {side.file_id: side.label for side in workspace.read(compare.sides)}
     if len(labels) < 2:
         st.info(
@@ -41,17 +37,11 @@ def choose(workspace: Workspace) -> Comparison | None:
         moves = st.session_state.get(f"movers-{old}-{new}")
         moves = None if moves is None else tuple(moves)
 
-        def build(name: str, con: sql.Connection) -> bytes:
-            writers = comparison.writers(compare.compare(con, old, new, moves))
-            workbook = writers.pop(comparison.WORKBOOK)
-            return (
-                delivery.to_bytes(workbook)
-                if name == comparison.WORKBOOK
-                else delivery.to_zip(writers)
-            )
-
-        for label, name in (("Workbook", comparison.WORKBOOK), ("CSV files", "comparison.zip")):
-            data = partial(workspace.read, partial(build, name))
+        for label, name in (
+            ("Workbook", comparison.WORKBOOK),
+            ("CSV files", downloads.COMPARISON_ZIP),
+        ):
+            data = session.deferred(workspace, downloads.of_comparison, name, old, new, moves)
             st.download_button(label, data, name, on_click="ignore", icon=":material/download:")
     return session.cached(workspace, compare.compare, old, new, moves, PAGE)
 
@@ -70,7 +60,7 @@ def _side(label: str, labels: dict[int, str]) -> int:
     )
 
 
-def bridge(workspace: Workspace, found: Comparison) -> None:
+def bridge(workspace: Workspace, found: FileComparison) -> None:
     left, right = st.columns([3, 2], gap="large")
     left.altair_chart(charts.bridge(found.steps()), width="stretch")
     with right:
@@ -84,7 +74,7 @@ def bridge(workspace: Workspace, found: Comparison) -> None:
                 st.markdown("\n".join(f"- {plain(sign)}" for sign in signs))
 
 
-def lists(workspace: Workspace, found: Comparison) -> None:
+def lists(workspace: Workspace, found: FileComparison) -> None:
     counts = found.bridge
     sizes = {
         "only_in_old": counts.leavers,
@@ -123,14 +113,15 @@ def lists(workspace: Workspace, found: Comparison) -> None:
                 st.altair_chart(charts.changes(found.change_counts), width="stretch")
 
 
-def _with_notes(workspace: Workspace, found: Comparison, name: str) -> None:
+def _with_notes(workspace: Workspace, found: FileComparison, name: str) -> None:
     table = found.tables[name]
     people = [int(master_id[1:]) for master_id in table["master_id"].to_pylist()]
     key = f"notes-{name}-{found.old.file_id}-{found.new.file_id}-{hash(tuple(people))}"
 
-    def note(con: sql.Connection) -> None:
-        for row, _, typed in session.new_edits(key):
-            decisions.note(con, people[row], found.key, typed or "")
+    def note() -> None:
+        workspace.note(
+            found.key, {people[row]: typed or "" for row, _, typed in session.new_edits(key)}
+        )
 
     first = [
         "name",
@@ -163,5 +154,5 @@ def _with_notes(workspace: Workspace, found: Comparison, name: str) -> None:
         height=260,
         row_height=28,
         placeholder="",
-        **session.editing(key, lambda: workspace.decide(note)),
+        **session.editing(key, note),
     )

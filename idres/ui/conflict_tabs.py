@@ -5,14 +5,11 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from idres.base import sql
 from idres.reports import queue
-from idres.store import decisions
-from idres.store.people import master_id
 from idres.ui import markup, session
 from idres.ui.frame import PAGES
 from idres.ui.markup import counted
-from idres.workspace import Workspace
+from idres.workspace import Workspace, master_id
 
 
 def values(workspace: Workspace) -> None:
@@ -68,7 +65,7 @@ def value_picker(workspace: Workspace, person: int, column_key: str, choices: li
         picked = st.selectbox("Pick a value", choices) if choices else None
         typed = st.text_input("Or type one").strip()
         if st.form_submit_button("Use this value") and (value := typed or picked):
-            pick = partial(workspace.decide, decisions.pick, person, column_key, value)
+            pick = partial(workspace.pick, person, column_key, value)
             session.act(pick, "Saved. It outranks the policies.")
 
 
@@ -97,11 +94,6 @@ def held(workspace: Workspace) -> None:
         key=f"held-{hash(tuple(found['record_id'].to_pylist()))}",
     )["selection"]["rows"]
 
-    def keep(con: sql.Connection) -> None:
-        for row in rows:
-            decisions.keep(con, found["record_id"][row].as_py())
-
+    keep = partial(workspace.keep, [found["record_id"][row].as_py() for row in rows])
     label = f"Add {counted(len(rows), 'new person', 'new people')}"
-    st.button(
-        label, disabled=not rows, on_click=session.attempt, args=(partial(workspace.decide, keep),)
-    )
+    st.button(label, disabled=not rows, on_click=session.attempt, args=(keep,))

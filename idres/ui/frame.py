@@ -81,11 +81,8 @@ def sections(parts: Mapping[str, Callable[[], None]], key: str, first: str | Non
 def _messages(title: str) -> Iterator[None]:
     st.set_page_config(f"{title} · idres", "🧩", layout="wide", initial_sidebar_state="expanded")
     st.html(markup.STYLE)
-    try:
+    with session.showing_errors():
         yield
-    except IdresError as error:
-        st.error(markup.plain(error))
-        st.stop()
 
 
 def _state_of_result(workspace: Workspace, state: _State, title: str, needs_result: bool) -> None:

@@ -8,7 +8,6 @@ import streamlit as st
 
 from idres.reports import history
 from idres.reports.summary import PASS_LABELS
-from idres.store import decisions
 from idres.ui import markup, session
 from idres.workspace import Workspace
 
@@ -52,7 +51,7 @@ def decision_log(workspace: Workspace) -> None:
         st.caption("Tick a decision to see the links as they were before it, or to undo it.")
         return
     entry = log[rows[0]]
-    undo = partial(workspace.decide, decisions.undo, entry["decision_id"])
+    undo = partial(workspace.undo, entry["decision_id"])
     st.button(
         f"Undo decision {entry['decision_id']}",
         disabled=not entry["standing"],

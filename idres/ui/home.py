@@ -6,14 +6,14 @@ from itertools import chain, count
 from pathlib import Path
 
 from idres.base.paths import home
-from idres.store.database import FILE_NAME
+from idres.workspace import Workspace
 
 _LAST_OPENED = "last-opened"
 
 
 def workspaces() -> dict[str, dt.datetime]:
     """Each workspace's name and when it last changed, the latest first."""
-    changed = {path.parent.name: path.stat().st_mtime for path in home().glob(f"*/{FILE_NAME}")}
+    changed = Workspace.every_in(home())
     return {
         name: dt.datetime.fromtimestamp(changed[name])
         for name in sorted(changed, key=lambda n: -changed[n])

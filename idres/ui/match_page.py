@@ -74,6 +74,18 @@ def thresholds(workspace: Workspace, settings: Matching) -> None:
             )
 
 
+def learned_weights(workspace: Workspace, settings: Matching) -> None:
+    if settings.method != Method.SPLINK or not workspace.has_result():
+        return
+    if levels := session.cached(workspace, insight.learned_weights):
+        st.subheader("What Splink learned from these files")
+        st.caption(
+            "Each step of weight doubles the odds that two records are one person. "
+            "A rare name then counts for more than is shown here, and a common one for less."
+        )
+        st.altair_chart(charts.learned_weights(levels), width="stretch")
+
+
 def passes(workspace: Workspace, recipe: Recipe) -> None:
     def switch(name: str) -> Callable[[bool], Change]:
         return lambda on: (
@@ -120,6 +132,7 @@ def _show_rule(workspace: Workspace, rule: Rule) -> None:
 
 
 @st.dialog("Add a rule", width="medium")
+@session.showing_errors()
 def _new_rule(workspace: Workspace) -> None:
     st.caption(
         "Link rows whose columns are all equal. Choose columns that only one person can have, such "

@@ -7,11 +7,9 @@ import streamlit as st
 
 from idres.reports import merged, side_by_side
 from idres.reports.summary import PASS_LABELS
-from idres.store import decisions
-from idres.store.people import master_id
-from idres.ui import conflict_tabs, markup, review, session
+from idres.ui import conflict_tabs, markup, session, why
 from idres.ui.markup import plain
-from idres.workspace import Workspace
+from idres.workspace import Workspace, master_id
 
 
 def find(workspace: Workspace, label: str, key: str, but: int | None = None) -> int | None:
@@ -52,20 +50,20 @@ def show_records(workspace: Workspace, person: int) -> None:
                 st.markdown(
                     f"**{plain(record.label)}** · {plain(_how(link))}{flags}", width="stretch"
                 )
-                if link["signals"]:
-                    with st.popover("Why", type="tertiary"):
-                        review.signals(link["signals"])
+                explained = link["signals"] and st.toggle("Why", key=f"why-{record.record_id}")
                 if len(own) > 1 and st.button(
                     "Detach", key=f"detach-{record.record_id}", type="tertiary"
                 ):
                     question = f"Make {record.label} a person of its own? History can undo this."
-                    detach = partial(workspace.decide, decisions.detach, record.record_id)
+                    detach = partial(workspace.detach, record.record_id)
                     session.confirm(question, "It is someone else", detach)
             st.text(
                 "   ·   ".join(
                     f"{name}: {', '.join(found)}" for name, found in record.fields.items() if found
                 )
             )
+            if explained:
+                why.show(link["signals"], link["adjustments"])
 
 
 def _how(link: dict[str, Any]) -> str:
@@ -126,21 +124,18 @@ def compare_and_merge(workspace: Workspace, person: int) -> None:
         session.confirm(
             question,
             "They are one person",
-            partial(workspace.decide, decisions.merge, person, other),
+            partial(workspace.merge, person, other),
         )
     with st.spinner("Comparing"):
-        signals = session.cached(workspace, side_by_side.explain, a, b)
+        found = session.explanation(workspace, a, b)
+    outcome, *reasons = map(plain, found.words)
+    st.markdown("  \n".join([f"**{outcome}**", *reasons]))
+    signals = found.weighed.signals
+    if signals:
+        why.show(signals, found.adjustments)
+    st.subheader("As the files write them")
     lines = side_by_side.side_by_side([by_id[a]], [by_id[b]], signals)
     markup.table(
         ["", by_id[a].label, by_id[b].label],
         [(line.field, [(line.left, ""), (line.right, line.verdict)]) for line in lines],
     )
-    if by_id[a].is_company or by_id[b].is_company:
-        st.info("One of these names a company, and a company is never linked to a person.")
-    elif signals:
-        st.caption(
-            "Signals with a weight above zero speak for one person, and those below against."
-        )
-        review.signals(signals)
-    else:
-        st.info("These two records have nothing that can be compared.")

@@ -5,8 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from idres.base import sql
-from idres.export import delivery, resolved
+from idres.export import downloads, resolved
 from idres.merging import plan, values
 from idres.reports import insight, merged, summary
 from idres.reports.merged import Selection
@@ -15,7 +14,6 @@ from idres.ui.markup import counted, plain
 from idres.workspace import Workspace
 
 MERGED = "resolved_employees.csv"
-_ZIP = "idres_results.zip"
 _PAGE = 200
 _BARS = 15
 
@@ -25,15 +23,9 @@ def download(
 ) -> None:
     """The file is built on the click, not before."""
 
-    def build(con: sql.Connection) -> bytes:
-        writers = resolved.writers(
-            con, selection, lambda: summary.summarise(con), excel=name == resolved.WORKBOOK
-        )
-        return delivery.to_zip(writers) if name == _ZIP else delivery.to_bytes(writers[name])
-
     st.download_button(
         label,
-        lambda: workspace.read(build),
+        session.deferred(workspace, downloads.of_result, name, selection),
         name,
         on_click="ignore",
         type="primary" if primary else "secondary",
@@ -50,8 +42,11 @@ def headline(workspace: Workspace) -> int:
         download(workspace, "Download merged CSV", MERGED, Selection(), primary=True)
         with st.popover("More downloads"):
             download(workspace, "Everything, as one Excel workbook", resolved.WORKBOOK, Selection())
-            download(workspace, "Everything, as CSV files in a zip", _ZIP, Selection())
+            download(
+                workspace, "Everything, as CSV files in a zip", downloads.RESULT_ZIP, Selection()
+            )
             download(workspace, "The recipe, for the command line", "recipe.toml", Selection())
+            download(workspace, "The model, for Splink", resolved.MODEL, Selection())
             st.caption(
                 "Everything: the merged table, each of your files with master\\_id added, "
                 "the open conflicts and the duplicates to fix."
@@ -98,13 +93,6 @@ def overview(workspace: Workspace) -> None:
                 f"{counted(tie.unreadable, 'value')} of {plain(tie.measure)} "
                 "could not be read as a number, and are not in its total."
             )
-    if levels := session.cached(workspace, insight.trust):
-        with st.expander("How much the model trusts each signal"):
-            st.caption(
-                "Each step of weight doubles the odds. "
-                "A rare name counts for more than is shown here, and a common one for less."
-            )
-            st.altair_chart(charts.trust(levels), width="stretch")
 
 
 def merged_table(workspace: Workspace) -> None:

@@ -6,9 +6,8 @@ import streamlit as st
 
 from idres.reports import queue
 from idres.reports.queue import Candidate, Question
-from idres.reports.side_by_side import Record, Signal
-from idres.store import decisions
-from idres.ui import markup, session
+from idres.reports.side_by_side import Record
+from idres.ui import markup, session, why
 from idres.ui.markup import counted, plain
 from idres.workspace import Workspace
 
@@ -97,7 +96,7 @@ def _side_by_side(question: Question, candidates: Sequence[Candidate]) -> None:
         + (f": {candidate.confidence:.0%} likely" if candidate.confidence is not None else "")
         for number, candidate in enumerate(candidates, 1)
     ]
-    why = (
+    reasons = (
         "Why",
         [
             ("", ""),
@@ -111,25 +110,11 @@ def _side_by_side(question: Question, candidates: Sequence[Candidate]) -> None:
         "Found in",
         [where(question.records), *(where(candidate.records) for candidate in candidates)],
     )
-    markup.table(["", "This record", *header], [why, *rows, found_in])
+    markup.table(["", "This record", *header], [reasons, *rows, found_in])
     with st.expander("How much each signal weighed"):
         for name, candidate in zip(header, candidates, strict=True):
             st.caption(plain(name))
-            signals(candidate.signals)
-
-
-def signals(found: Sequence[Signal]) -> None:
-    def weight(signal: Signal) -> str:
-        return "exact" if signal["weight"] is None else f"{signal['weight']:+.2f}".removesuffix("0")
-
-    rows = [
-        (
-            s["label"],
-            [(s["words"], s["verdict"]), (s["a"] or "", ""), (s["b"] or "", ""), (weight(s), "")],
-        )
-        for s in found
-    ]
-    markup.table(["Signal", "Finding", "This", "The other", "Weight"], rows)
+            why.show(candidate.signals, candidate.adjustments)
 
 
 def many_at_a_time(workspace: Workspace) -> None:
@@ -172,7 +157,7 @@ def many_at_a_time(workspace: Workspace) -> None:
 
 def _answer(workspace: Workspace, question_ids: list[int], same: bool) -> None:
     def answer() -> None:
-        made = workspace.decide(decisions.answer, question_ids, same=same)
+        made = workspace.answer(question_ids, same=same)
         st.session_state.setdefault("answered", []).append(made)
 
     session.attempt(answer)
@@ -189,6 +174,6 @@ def _undo(workspace: Workspace) -> None:
     if st.session_state.get("answered"):
         made = st.session_state["answered"].pop()
         session.attempt(
-            lambda: workspace.decide(decisions.undo_all, made),
+            lambda: workspace.undo_all(made),
             f"Undid {counted(len(made), 'answer')}.",
         )

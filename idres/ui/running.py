@@ -1,20 +1,20 @@
 """A run as a background job, with its progress bar. It goes on if the tab is closed."""
 
-import logging
 import threading
 from pathlib import Path
 
 import streamlit as st
 
 from idres.base.errors import IdresError
+from idres.base.failures import guarded
 from idres.base.progress import Progress
 from idres.ui.markup import plain
 from idres.workspace import Workspace
 
-_JOBS: dict[Path | None, "Job"] = {}
+_RUNS: dict[Path | None, "BackgroundRun"] = {}
 
 
-class Job:
+class BackgroundRun:
     def __init__(self, workspace: Workspace) -> None:
         self.progress = Progress()
         self.error = ""
@@ -27,23 +27,19 @@ class Job:
 
     def _run(self, workspace: Workspace) -> None:
         try:
-            workspace.run(self.progress)
+            with guarded():
+                workspace.run(self.progress)
         except IdresError as error:
             self.error = str(error)
-        except Exception:
-            logging.getLogger(__name__).exception("The run failed")
-            self.error = (
-                "The run failed, and the last result is unchanged. The terminal has the details."
-            )
 
 
 def is_running(workspace: Workspace) -> bool:
-    return workspace.folder in _JOBS and _JOBS[workspace.folder].running
+    return workspace.folder in _RUNS and _RUNS[workspace.folder].running
 
 
 def start(workspace: Workspace) -> None:
     if not is_running(workspace):
-        _JOBS[workspace.folder] = Job(workspace)
+        _RUNS[workspace.folder] = BackgroundRun(workspace)
     st.session_state["awaiting_run"] = True
 
 
@@ -56,24 +52,24 @@ def button(workspace: Workspace, label: str = "Match now", *, primary: bool = Tr
 
 def follow(workspace: Workspace) -> bool:
     """Show the run's progress, and go to the results when it ends. True while it is running."""
-    job = _JOBS.get(workspace.folder)
-    if job is None:
+    run = _RUNS.get(workspace.folder)
+    if run is None:
         return False
-    if not job.running:
+    if not run.running:
         if st.session_state.pop("awaiting_run", False):
-            if not job.error:
+            if not run.error:
                 st.switch_page("pages/5_Results.py")
-            st.error(plain(job.error))
+            st.error(plain(run.error))
         return False
     st.session_state["awaiting_run"] = True
 
     @st.fragment(run_every=0.4)
     def bar() -> None:
-        if not job.running:
+        if not run.running:
             st.rerun()
-        stopping = job.progress.cancelled
-        st.progress(job.progress.fraction, "Stopping" if stopping else job.progress.label)
-        st.button("Cancel", on_click=job.progress.cancel, disabled=stopping)
+        stopping = run.progress.cancelled
+        st.progress(run.progress.fraction, "Stopping" if stopping else run.progress.label)
+        st.button("Cancel", on_click=run.progress.cancel, disabled=stopping)
 
     bar()
     return True

@@ -1,18 +1,19 @@
 """Which workspace this tab has open, and acting on it. Nothing that matters lives in the tab."""
 
-from collections.abc import Callable, Hashable
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import streamlit as st
 
-from idres.base import sql
 from idres.base.errors import IdresError
+from idres.base.failures import guarded
 from idres.reports import history
 from idres.ui import home
 from idres.ui.markup import plain
-from idres.workspace import Change, Workspace
+from idres.workspace import Change, Explanation, Report, Workspace
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -45,7 +46,7 @@ def open_workspace(name: str) -> None:
 
 def cached(
     workspace: Workspace,
-    report: Callable[Concatenate[sql.Connection, P], T],
+    report: Report[P, T],
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> T:
@@ -61,14 +62,43 @@ def _report(
     return workspace_at(folder).read(report, *args, **dict(kwargs))
 
 
+def explanation(workspace: Workspace, first: int, second: int) -> Explanation:
+    return _explanation(workspace.folder, workspace.read(history.version), first, second)
+
+
+@lru_cache(maxsize=8)
+def _explanation(folder: Path, version: Hashable, first: int, second: int) -> Explanation:
+    return workspace_at(folder).explain(first, second)
+
+
+def deferred(
+    workspace: Workspace, report: Report[P, bytes], *args: P.args, **kwargs: P.kwargs
+) -> Callable[[], bytes]:
+    """For a download button, which builds its file on the click."""
+    return guarded()(partial(workspace.read, report, *args, **kwargs))
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """Whatever goes wrong inside ends the page, or the dialog, with one message."""
+    try:
+        with guarded():
+            yield
+    except IdresError as error:
+        st.error(plain(error))
+        st.stop()
+
+
 def forget_cached() -> None:
     _report.cache_clear()
+    _explanation.cache_clear()
 
 
 def attempt(action: Callable[[], object], done: str = "") -> None:
     """For a widget's callback: what came of it is shown when the page is next drawn."""
     try:
-        action()
+        with guarded():
+            action()
     except IdresError as error:
         st.session_state["problem"] = str(error)
     else:
@@ -78,7 +108,8 @@ def attempt(action: Callable[[], object], done: str = "") -> None:
 def act(action: Callable[[], object], done: str = "") -> None:
     """For a form or dialog: a refusal is shown right here, and success redraws the page."""
     try:
-        action()
+        with guarded():
+            action()
     except IdresError as error:
         st.error(plain(error))
         return

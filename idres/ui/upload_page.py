@@ -11,10 +11,9 @@ from idres.intake import health
 from idres.intake.uploads import Upload
 from idres.recipe import Reading, Recipe
 from idres.reports import warnings
-from idres.store.files import StoredFile
 from idres.ui import home, markup, session
 from idres.ui.markup import counted, plain
-from idres.workspace import Workspace
+from idres.workspace import StoredFile, Workspace
 
 _ENCODINGS = {
     "UTF-8": "utf_8_sig",

@@ -1,1 +1,1 @@
-"""The kinds of value."""
+"""What a field is made of, and the readers that several fields share."""

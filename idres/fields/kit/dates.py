@@ -10,6 +10,9 @@ UNMISTAKABLE = (
     r"(\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.](\d{4}|\d{2})"
     r"|\d{1,2}\.?[- /]?[^\W\d]{3,10}\.?[- /,]*\d{2,4}|[^\W\d]{3,9}\.? \d{1,2},? \d{4})([ T]\d.*)?"
 )
+# What a column under a date's header must hold: those, 19610309, or a spreadsheet's serial number.
+SHAPE = rf"{UNMISTAKABLE}|\d{{8}}|\d{{4,5}}(\.\d+)?"
+YEARS_AHEAD = 25  # how far into the future a two-digit year may lie, unless its role says
 _MONTHS = (
     "jan|ene",
     "feb|fev",

@@ -1,7 +1,8 @@
-"""Plain text: departments, cities, streets, postcodes."""
+"""Plain text and headers. Readers take SQL for a cell, and return SQL that is NULL for no value."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from anyascii import anyascii
@@ -9,17 +10,10 @@ from anyascii import anyascii
 from idres.base.paths import config
 from idres.base.sql import filled, literal
 
-_STREET_WORDS = {
-    "street": "st",
-    "strasse": "str",
-    "straße": "str",
-    "avenue": "ave",
-    "road": "rd",
-    "drive": "dr",
-    "lane": "ln",
-    "boulevard": "blvd",
-    "apartment": "apt",
-}
+TAG = "\x1f"  # in a feature that several columns or rules feed, it parts their name from the value
+CODE = r"\S*\d\S*"  # the shape of an id
+_LONGEST_SHAPE = 200
+_MOSTLY = 0.7
 
 
 def words(text: str) -> list[str]:
@@ -67,37 +61,17 @@ def exact_key(cell: str) -> str:
     return f"CASE WHEN ({real(cell)}) IS NOT NULL THEN {closed_up} END"
 
 
-def street(cell: str) -> str:
-    text = unaccented(cell)
-    for word, short in _STREET_WORDS.items():
-        text = f"replace({text}, '{word}', '{short}')"
-    return f"CASE WHEN ({real(cell)}) IS NOT NULL THEN {letters(text)} END"
+def share(values: Sequence[str], shape: str) -> float:
+    """Of the values, the share that have a shape."""
+    pattern = re.compile(shape)
+    fitting = sum(bool(pattern.fullmatch(value[:_LONGEST_SHAPE])) for value in values)
+    return fitting / max(len(values), 1)
 
 
-def postcode(cell: str) -> str:
-    """Without a ZIP+4 tail, and without the leading zeros that Excel drops."""
-    tail = r"^(\d{3,5})(\.0|[- ]\d{4})$|^(\d{4,5})\d{4}$"
-    short = letters(rf"lower(regexp_replace({real(cell)}, '{tail}', '\1\3'))")
-    plain = f"length({cell}) <= 5 AND regexp_full_match({cell}, '[0-9]+')"
-    return filled(f"ltrim(CASE WHEN {plain} THEN {cell} ELSE {short} END, '0')")
+def mostly(values: Sequence[str], shape: str) -> bool:
+    return bool(shape) and share(values, shape) > _MOSTLY
 
 
-def gender(cell: str) -> str:
-    return (
-        f"CASE WHEN lower({cell}) IN ('f', 'w', 'female', 'woman', 'weiblich', 'femme', 'mujer') "
-        f"THEN 'female' WHEN lower({cell}) IN ('m', 'male', 'man', 'männlich', 'homme', 'hombre') "
-        "THEN 'male' END"
-    )
-
-
-def name_key(cell: str) -> str:
-    """Equal for 'Müller', 'MUELLER' and 'Muller'."""
-    return letters(rf"regexp_replace({unaccented(cell)}, '([aou])e', '\1', 'g')")
-
-
-def name_words(cell: str) -> str:
-    """A name's words in alphabetical order, so 'Turner, Erin' equals 'Erin J. Turner'."""
-    bare = rf"regexp_replace({unaccented(cell)}, '\([^)]*\)|[''’]', '', 'g')"
-    folded = rf"regexp_replace({bare}, '([aou])e', '\1', 'g')"
-    found = rf"regexp_extract_all({folded}, '[\p{{L}}\p{{M}}]{{2,}}|\p{{Han}}')"
-    return f"list_reduce(list_filter([list_sort({found})], lambda w: len(w) > 0)[1], lambda x, y: x || ' ' || y)"
+def joined(between: str, parts: Sequence[str]) -> list[str]:
+    """One text, or none if there are no parts."""
+    return [between.join(parts)] if parts else []

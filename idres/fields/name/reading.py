@@ -1,52 +1,60 @@
 """A table's name columns, read a distinct value at a time. Only names that are not plain reach Python."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import reduce
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idres.base.arrays import Flags, flags
+from idres.base.arrays import flags
 from idres.base.features import Feature
 from idres.base.sql import Ints
 from idres.fields.kit.cells import Cells
-from idres.fields.kit.roles import Role
+from idres.fields.kit.role import Role
 from idres.fields.name import spelling
-from idres.intake.layout import Layout
+from idres.fields.name.roles import (
+    COMPANY,
+    DISPLAY,
+    FIRST_NAME,
+    FORMALS,
+    FULL_NAME,
+    GIVENS,
+    INITIALS,
+    LAST_NAME,
+    MIDDLE_NAME,
+    MIDDLES,
+    PREFERRED_NAME,
+    PREVIOUS_NAME,
+    SUFFIX,
+    SUFFIXES,
+    SURNAME_PARTS,
+    SURNAMES,
+)
 
 _WORD = r"\p{Latin}[\p{Latin}'’-]*\p{Latin}"
 _GIVEN = rf"{_WORD}(?: [A-Za-z]\.?)?"
 
-Lookup = dict[
-    str, Feature
-]  # for each thing that can be said of a text, its values by the text's code
+# For each thing that can be said of a text, its values by the text's code.
+Lookup = dict[str, Feature]
 _YES = ["yes"]
 
 
-@dataclass(frozen=True)
-class Names:
-    parts: dict[str, list[Feature]]  # for each feature, what each column adds to it
-    usual_name: Flags
-    is_company: Flags
-    display: pa.Array
+def read_names(cells: Cells) -> dict[str, list[Feature]]:
+    layout = cells.layout
 
-
-def read_names(cells: Cells, layout: Layout, formal_names: Mapping[str, set[str]]) -> Names:
     def written(role: Role) -> list[Feature]:
         return [cells.written(column.cell) for column in layout.having(role)]
 
-    fulls = written(Role.FULL_NAME)[:2]
+    fulls = written(FULL_NAME)[:2]
     split = [[part.taken(full.first) for part in split_full_names(full.words)] for full in fulls]
-    firsts, lasts, middles = map(written, (Role.FIRST_NAME, Role.LAST_NAME, Role.MIDDLE_NAME))
+    firsts, lasts, middles = map(written, (FIRST_NAME, LAST_NAME, MIDDLE_NAME))
     nobody = Feature.empty(cells.size)
     shown = [_shown(*(found[0] if found else nobody for found in (firsts, lasts)))]
     shown += [_shown(given, family) for given, family, _ in split]
-    shown += [column.firsts() for column in (*fulls, *written(Role.EMAIL)[:1])]
+    shown += [column.firsts() for column in fulls]
     if firsts and middles:  # J. French Hill goes by French
-        first, middle = (layout.having(r)[0].cell for r in (Role.FIRST_NAME, Role.MIDDLE_NAME))
+        first, middle = (layout.having(r)[0].cell for r in (FIRST_NAME, MIDDLE_NAME))
         is_initial = f"length(rtrim({first}, '.')) = 1"
         firsts[0] = cells.read(
             f"CASE WHEN {is_initial} THEN concat_ws(' ', {first}, {middle}) ELSE {first} END",
@@ -55,34 +63,28 @@ def read_names(cells: Cells, layout: Layout, formal_names: Mapping[str, set[str]
         )
 
     def as_given(texts: pa.Array) -> Lookup:
-        return _read_givens(texts, formal_names)
+        return _read_givens(texts, cells.nicknames)
 
     givens = _looked_up(firsts + [given for given, _, _ in split], as_given)
-    called = givens + _looked_up(written(Role.PREFERRED_NAME), as_given)
-    families = lasts + [family for _, family, _ in split] + written(Role.PREVIOUS_NAME)
+    called = givens + _looked_up(written(PREFERRED_NAME), as_given)
+    families = lasts + [family for _, family, _ in split] + written(PREVIOUS_NAME)
     surnames = _looked_up(families, _read_families)
 
     def each(columns: Sequence[Callable[[str], Feature]], what: str) -> list[Feature]:
         return [column(what) for column in columns]
 
-    def any_of(found: Sequence[Feature]) -> Flags:
-        return reduce(np.logical_or, (one.first >= 0 for one in found), nobody.first >= 0)
-
-    return Names(
-        {
-            "givens": each(called, "names"),
-            "formals": each(called, "formals"),
-            "initials": each(called, "initials"),
-            "middles": each(givens, "middles") + each(_looked_up(middles, as_given), "as_middles"),
-            "surnames": each(surnames, "names"),
-            "surname_parts": each(surnames, "parts"),
-            "suffixes": each(givens + surnames, "suffixes")
-            + each(_looked_up(written(Role.SUFFIX), _read_suffixes), "suffixes"),
-        },
-        usual_name=any_of(each(called, "usual")),
-        is_company=any_of(each(givens + surnames, "company") + [found for _, _, found in split]),
-        display=pc.coalesce(*shown),
-    )
+    return {
+        GIVENS: each(called, "names"),
+        FORMALS: each(called, "formals"),
+        INITIALS: each(called, "initials"),
+        MIDDLES: each(givens, "middles") + each(_looked_up(middles, as_given), "as_middles"),
+        SURNAMES: each(surnames, "names"),
+        SURNAME_PARTS: each(surnames, "parts"),
+        SUFFIXES: each(givens + surnames, "suffixes")
+        + each(_looked_up(written(SUFFIX), _read_suffixes), "suffixes"),
+        COMPANY: each(givens + surnames, "company") + [found for _, _, found in split],
+        DISPLAY: [Feature.of(pc.coalesce(*shown))],
+    }
 
 
 def split_full_names(texts: pa.Array) -> list[Feature]:
@@ -156,7 +158,6 @@ def _read_givens(words: pa.Array, formal: Mapping[str, set[str]]) -> Lookup:
         "middles": [given.middles for given in read],
         "as_middles": [(given.names or given.initials) + given.middles for given in read],
         "suffixes": [given.suffixes for given in read],
-        "usual": [_YES * (not formal.keys().isdisjoint(given.names)) for given in read],
         "company": [_YES * spelling.is_company(text) for text in texts],
     }
     return {what: _listed(said, np.arange(len(texts)), len(texts)) for what, said in found.items()}

@@ -1,15 +1,9 @@
 """What is known about a file's columns, and the SQL that reads each of them."""
 
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from idres.fields import employee_id
-from idres.fields.kit import dates, numbers
-from idres.fields.kit.roles import Role
-from idres.fields.kit.text import compact
-
-# How far into the future a two-digit year may lie.
-_YEARS_AHEAD = {Role.DOB: 0, Role.HIRE_DATE: 5, Role.ASSIGNMENT_END: 70}
+from idres.fields.kit import dates, numbers, text
+from idres.fields.kit.role import OTHER, Role
 
 
 @dataclass(frozen=True)
@@ -17,7 +11,7 @@ class Column:
     name: str
     index: int
     role: Role
-    guess: Role = Role.OTHER  # what it would be if the analyst had said nothing
+    guess: Role = OTHER  # what it would be if the analyst had said nothing
     kind: str = ""  # work, personal or home, for an email or phone
     hashed: bool = False
     is_date: bool = False
@@ -38,9 +32,8 @@ class Column:
     def date(self) -> str:
         if self.usual_dates:
             return dates.usual(self.cell, self.day_first)
-        return dates.date(
-            self.cell, day_first=self.day_first, ahead=_YEARS_AHEAD.get(self.role, 25)
-        )
+        ahead = dates.YEARS_AHEAD if self.role.years_ahead is None else self.role.years_ahead
+        return dates.date(self.cell, day_first=self.day_first, ahead=ahead)
 
     def number(self) -> str:
         return numbers.number(self.cell, self.decimal_comma)
@@ -50,6 +43,16 @@ class Column:
         if not self.is_date:
             return self.cell
         return f"coalesce(({self.date()})::VARCHAR, {self.cell})"
+
+    def comparable(self) -> str:
+        """The cell without the differences of case, spacing and format that mean nothing."""
+        if self.is_date:
+            return f"CASE WHEN ({text.real(self.cell)}) IS NOT NULL THEN {self.shown()} END"
+        if self.role.same:
+            return self.role.same(self.cell)
+        if self.is_amount:
+            return f"coalesce(({self.number()})::VARCHAR, {text.exact_key(self.cell)})"
+        return text.exact_key(self.cell)
 
 
 @dataclass(frozen=True)
@@ -62,26 +65,5 @@ class Layout:
         return [column for column in self.columns if column.role in roles]
 
     def named(self, name: str) -> Column | None:
-        return next(
-            (column for column in self.columns if compact(column.name) == compact(name)), None
-        )
-
-    def ids(self) -> list[str]:
-        return [
-            employee_id.as_written(column.cell)
-            if column.role == Role.EMPLOYEE_ID
-            else employee_id.in_brackets(column.cell)
-            for column in (self.columns[index] for index in self.id_columns)
-        ]
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
-
-    @staticmethod
-    def from_json(text: str) -> "Layout":
-        stored = json.loads(text)
-        columns = tuple(
-            Column(**c | {key: Role(c[key]) for key in ("role", "guess")})
-            for c in stored["columns"]
-        )
-        return Layout(columns, tuple(stored["id_columns"]), stored["is_log"])
+        wanted = text.compact(name)
+        return next((c for c in self.columns if text.compact(c.name) == wanted), None)

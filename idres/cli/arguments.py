@@ -1,0 +1,74 @@
+"""The commands' arguments."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+from idres.cli import commands
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="idres",
+        description="Reconcile people across HR systems. With no command, open the app.",
+    )
+    listed = top.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
+        added = listed.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
+        added.set_defaults(command=run)
+        return added
+
+    app = command(commands.app)
+    app.add_argument("--port", type=int, help="default: the first free one from 8501")
+    app.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    app.add_argument("--home", type=Path, metavar="DIR", help="where workspaces are kept")
+
+    resolve = command(commands.resolve)
+    resolve.add_argument(
+        "files", nargs="+", metavar="FILE", help="a CSV or Excel file, or SOURCE=FILE"
+    )
+    resolve.add_argument(
+        "--anchor", metavar="FILE", help="whose values come first (default: the first file)"
+    )
+    resolve.add_argument(
+        "--workspace", type=Path, metavar="DIR", help="keep ids and decisions here"
+    )
+    resolve.add_argument(
+        "--excel", action="store_true", help="also write everything as one workbook"
+    )
+
+    compare = command(commands.compare)
+    compare.add_argument("old", metavar="OLD")
+    compare.add_argument("new", metavar="NEW")
+    for writer in (resolve, compare):
+        writer.add_argument(
+            "--out", type=Path, metavar="DIR", required=True, help="for the output files"
+        )
+        writer.add_argument(
+            "--recipe", type=Path, metavar="FILE", help="settings, as saved from the app"
+        )
+
+    inspect = command(commands.inspect)
+    inspect.add_argument("file", metavar="FILE")
+    inspect.add_argument("--json", action="store_true", help="print JSON")
+
+    decide = command(commands.decide)
+    decide.add_argument("verdict", choices=["same", "different"])
+    decide.add_argument("records", nargs=2, metavar="SOURCE:ID")
+    decide.add_argument("--reason", default="", metavar="TEXT")
+    undo = command(commands.undo)
+    undo.add_argument("decision", nargs="?", type=int, metavar="DECISION")
+    lookup = command(commands.lookup)
+    lookup.add_argument("reference", metavar="SOURCE:ID", help="or a master_id")
+    explain = command(commands.explain)
+    explain.add_argument("records", nargs=2, metavar="SOURCE:ID")
+    explain.add_argument("--json", action="store_true", help="print JSON")
+    for user in (decide, undo, lookup, explain):
+        user.add_argument("--workspace", type=Path, metavar="DIR", required=True)
+
+    sample = command(commands.sample)
+    sample.add_argument("folder", type=Path, metavar="DIR")
+    sample.add_argument("--people", type=int, default=400, metavar="N")
+    sample.add_argument("--seed", type=int, default=1, metavar="N")
+    return top

@@ -1,0 +1,136 @@
+"""What each command does and prints. Its docstring is its help."""
+
+import argparse
+import json
+from pathlib import Path
+
+from idres import api, jobs
+from idres.cli import console
+from idres.cli.launch import launch
+from idres.export import delivery
+from idres.reports.weights import adjustment_words
+from idres.sample import write_sample
+from idres.workspace import Workspace
+
+
+def app(arguments: argparse.Namespace) -> None:
+    """open the app"""
+    launch(arguments.port, browser=not arguments.no_browser, home=arguments.home)
+
+
+def resolve(arguments: argparse.Namespace) -> None:
+    """match files and write the merged table"""
+    tables, progress = [_named(text) for text in arguments.files], console.progress_bar()
+    delivery.check_folder(arguments.out)
+    with Workspace(arguments.workspace, linger=60) as workspace:
+        jobs.match(
+            workspace, tables, arguments.anchor, jobs.load_recipe(arguments.recipe), progress
+        )
+        progress.stage("writing")
+        found = workspace.read(
+            jobs.export, arguments.out, jobs.paths_of(tables), excel=arguments.excel
+        )
+    console.warn(found.warnings)
+    for note in found.skipped:
+        print(note)
+    for tie in found.tie_outs:
+        parts = (
+            f"{amount.normalize():,f}"
+            for amount in (tie.total, tie.matched, tie.awaiting_review, tie.unmatched)
+        )
+        print(
+            "{}: {} {} = {} matched + {} awaiting review + {} unmatched".format(
+                tie.source, next(parts), tie.measure, *parts
+            )
+        )
+    print(
+        f"{found.people:,} people, {found.open_questions:,} open questions, {found.duplicates:,} duplicates to fix."
+    )
+    print(f"The files are in {arguments.out}")
+
+
+def compare(arguments: argparse.Namespace) -> None:
+    """who is in only one of two files, and what changed for the rest"""
+    old, new, recipe = (
+        _named(arguments.old),
+        _named(arguments.new),
+        jobs.load_recipe(arguments.recipe),
+    )
+    found, warnings = jobs.compare_files(old, new, recipe, arguments.out, console.progress_bar())
+    console.warn(warnings)
+    for label, count in found.steps():
+        print(f"{label:<40}{count:>10,}")
+    print(
+        *found.signs(),
+        f"{found.tables['changes'].num_rows:,} changed values, {found.movers:,} movers.",
+        sep="\n",
+    )
+    print(f"The files are in {arguments.out}")
+
+
+def inspect(arguments: argparse.Namespace) -> None:
+    """show how a file is read, and each column's role"""
+    found = api.inspect(arguments.file)
+    if arguments.json:
+        print(json.dumps(found, indent=2))
+        return
+    how = ", ".join(f"{key.replace('_', ' ')} {value!r}" for key, value in found["reading"].items())
+    print(f"{found['file']}: {found['rows']:,} rows ({how})")
+    width = max(len(column["name"]) for column in found["columns"])
+    for column in found["columns"]:
+        also = ", with an id in brackets" * (column["holds_id"] and column["role"] != "employee_id")
+        print(
+            f"  {column['name']:<{width}}  {column['filled']:>4.0%} filled  {column['role']}{also}"
+        )
+    for line in (*found["notes"], *found["warnings"]):
+        print(line)
+
+
+def decide(arguments: argparse.Namespace) -> None:
+    """say that two records are, or are not, one person"""
+    first, second = arguments.records
+    number = api.decide(
+        arguments.verdict, first, second, workspace=arguments.workspace, reason=arguments.reason
+    )
+    print(f"Decision {number} is recorded.")
+
+
+def undo(arguments: argparse.Namespace) -> None:
+    """withdraw a decision, by default the latest"""
+    print(f"Decision {api.undo(arguments.decision, workspace=arguments.workspace)} is undone.")
+
+
+def explain(arguments: argparse.Namespace) -> None:
+    """say why two records are, or are not, one person"""
+    found = api.explain(*arguments.records, workspace=arguments.workspace)
+    if arguments.json:
+        print(json.dumps(found, indent=2))
+        return
+    print(*found["words"], sep="\n")
+    lines = [
+        (s["weight"], f"{s['words']} ({s['a'] or 'none'} | {s['b'] or 'none'})")
+        for s in found["signals"]
+    ]
+    if found["adjustments"]:
+        lines.append((found["splink_weight"], "= Splink's weight, in bits"))
+        lines += [
+            (a["bits"], adjustment_words(a)) for a in found["adjustments"] if round(a["bits"], 2)
+        ]
+    print("", *(f"{bits:+8.2f}  {words}" for bits, words in lines), sep="\n")
+    print(f"{found['probability']:8.1%}  = the score")
+
+
+def lookup(arguments: argparse.Namespace) -> None:
+    """print a record's current master_id"""
+    print(api.lookup(arguments.reference, workspace=arguments.workspace))
+
+
+def sample(arguments: argparse.Namespace) -> None:
+    """write a made-up company's exports, with their truth.csv"""
+    write_sample(arguments.folder, arguments.people, arguments.seed)
+    print(f"The files are in {arguments.folder}")
+
+
+def _named(text: str) -> jobs.Named:
+    source, _, path = text.partition("=")
+    return (source, path) if source and path and not Path(text).exists() else (None, text)

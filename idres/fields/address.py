@@ -1,0 +1,134 @@
+"""The home address."""
+
+import pyarrow.compute as pc
+
+from idres.base.features import Feature
+from idres.base.sql import filled
+from idres.fields.birth_date import BORN, DOBS
+from idres.fields.kit import text
+from idres.fields.kit.cells import Cells
+from idres.fields.kit.field import Field, Key, Likely, Parts
+from idres.fields.kit.likeness import DIGIT_OFF, RESEMBLES, TYPO, alike, any_of, shares
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import (
+    HOUSEHOLD,
+    OTHERWISE,
+    Level,
+    Rarity,
+    Says,
+    ScorecardPart,
+    Signal,
+    Verdict,
+    same_or_not,
+)
+from idres.fields.name import EITHER_NAME
+from idres.fields.name.roles import SURNAMES
+from idres.fields.name.signals import SURNAME
+
+STREETS, POSTCODES, CITIES, REGIONS = "streets", "postcodes", "cities", "regions"
+_MOST_LINES = 3
+_TELLING_LINE = 9  # letters; a shorter line, such as 'Flat 2', says nothing by itself
+_STREET_WORDS = {
+    "street": "st",
+    "strasse": "str",
+    "straße": "str",
+    "avenue": "ave",
+    "road": "rd",
+    "drive": "dr",
+    "lane": "ln",
+    "boulevard": "blvd",
+    "apartment": "apt",
+}
+
+
+def street(cell: str) -> str:
+    line = text.unaccented(cell)
+    for word, short in _STREET_WORDS.items():
+        line = f"replace({line}, '{word}', '{short}')"
+    return f"CASE WHEN ({text.real(cell)}) IS NOT NULL THEN {text.letters(line)} END"
+
+
+def postcode(cell: str) -> str:
+    """Without a ZIP+4 tail, and without the leading zeros that Excel drops."""
+    tail = r"^(\d{3,5})(\.0|[- ]\d{4})$|^(\d{4,5})\d{4}$"
+    short = text.letters(rf"lower(regexp_replace({text.real(cell)}, '{tail}', '\1\3'))")
+    plain = f"length({cell}) <= 5 AND regexp_full_match({cell}, '[0-9]+')"
+    return filled(f"ltrim(CASE WHEN {plain} THEN {cell} ELSE {short} END, '0')")
+
+
+STREET = Role("street", "Street", same=street)
+POSTCODE = Role(
+    "postcode",
+    "Postcode",
+    shape=r"\d{3,5}(-?\d{4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]",
+    same=postcode,
+)
+CITY = Role("city", "City")
+REGION = Role("region", "State or region")
+
+
+def _read(cells: Cells) -> Parts:
+    return {
+        STREETS: _streets(cells.each(STREET, street)[:_MOST_LINES]),
+        POSTCODES: cells.each(POSTCODE, postcode),
+        CITIES: cells.each(CITY, text.key),
+        REGIONS: cells.each(REGION, text.key),
+    }
+
+
+def _streets(lines: list[Feature]) -> list[Feature]:
+    """The first lines together, then each alone, as systems divide an address differently."""
+    if len(lines) < 2:
+        return lines
+    together = pc.binary_join_element_wise(*(line.firsts().fill_null("") for line in lines[:2]), "")
+    return [Feature.of(together).at_least(1), *(line.at_least(_TELLING_LINE) for line in lines)]
+
+
+# A postcode implies its city, and a city its region, so only the finest that agrees counts.
+# fmt: off
+_SIGNALS = (
+    Signal("street", "Street", STREETS, (
+        Level("street matches", Verdict.AGREES, shares(STREETS),
+              m=0.75, u=0.0002, says=Says.AGREES, rarity=Rarity.EXACT),
+        Level("street differs by a typo", Verdict.CLOSE, alike(TYPO, STREETS), m=0.08, u=0.0005, says=Says.AGREES),
+        Level("street differs", Verdict.DIFFERS, OTHERWISE, m=0.17, u=0.999),
+    ), kin=HOUSEHOLD, identifies=True),
+    Signal("postcode", "Postcode", POSTCODES, (
+        Level("postcode matches", Verdict.AGREES, shares(POSTCODES),
+              m=0.85, u=0.005, says=Says.AGREES, rarity=Rarity.EXACT, credit=1),
+        Level("postcode differs by one digit", Verdict.CLOSE, alike(DIGIT_OFF, POSTCODES), m=0.03, u=0.02),
+        Level("postcode differs", Verdict.DIFFERS, OTHERWISE, m=0.12, u=0.975),
+    ), kin=HOUSEHOLD, part=ScorecardPart.PLACE),
+    Signal("city", "City", CITIES, (
+        Level("city matches", Verdict.AGREES, shares(CITIES),
+              m=0.75, u=0.03, says=Says.AGREES, rarity=Rarity.EXACT, credit=1),
+        Level("cities are spelled alike", Verdict.CLOSE, alike(RESEMBLES, CITIES), m=0.03, u=0.003, credit=0.8),
+        Level("city differs", Verdict.DIFFERS, OTHERWISE, m=0.22, u=0.967),
+    ), kin=HOUSEHOLD, silent_when=shares(POSTCODES), part=ScorecardPart.PLACE),
+    Signal("region", "State or region", REGIONS, same_or_not("state or region", REGIONS, m=0.94, u=0.1),
+           kin=HOUSEHOLD, silent_when=any_of(shares(POSTCODES), shares(CITIES))),
+)
+# fmt: on
+
+FIELD = Field(
+    "Address",
+    (STREET, POSTCODE, CITY, REGION),
+    place=60,
+    features=(STREETS, POSTCODES, CITIES, REGIONS),
+    read=_read,
+    signals=_SIGNALS,
+    keys=(
+        Key(DOBS, POSTCODES, cap=6),
+        Key(EITHER_NAME, STREETS, cap=8),
+        Key(STREETS, POSTCODES, cap=6),
+    ),
+    settings=(POSTCODES, CITIES, REGIONS),
+    likely=(
+        *(
+            Likely((DOBS, place), spends=(BORN, *_SIGNALS))
+            for place in (POSTCODES, CITIES, REGIONS)
+        ),
+        Likely((SURNAMES, REGIONS), spends=(SURNAME, *_SIGNALS)),
+    ),
+    shown=lambda written: text.joined(", ", written(STREET, CITY, POSTCODE, REGION)),
+)

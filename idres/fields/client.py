@@ -1,0 +1,27 @@
+"""The client that a contractor is placed with."""
+
+from idres.fields.kit.field import Field, reading
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import Kin, ScorecardPart, Signal, same_or_not
+
+CLIENTS = "clients"
+CLIENT = Role("client", "Client", moves=True)
+
+_SIGNAL = Signal(
+    "client",
+    "Client",
+    CLIENTS,
+    same_or_not("client", CLIENTS, m=0.85, u=0.05, credit=0.5),
+    kin=Kin(most=2),
+    part=ScorecardPart.CLIENT,
+)
+
+FIELD = Field(
+    "Client",
+    (CLIENT,),
+    place=50,
+    features=(CLIENTS,),
+    read=reading(CLIENTS, CLIENT),
+    signals=(_SIGNAL,),
+    settings=(CLIENTS,),
+)

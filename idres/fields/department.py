@@ -1,0 +1,31 @@
+"""The department."""
+
+from idres.fields.kit.field import Field, Likely, reading
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import Signal, same_or_not
+from idres.fields.manager import MANAGED
+from idres.fields.name.roles import SURNAMES
+from idres.fields.name.signals import SURNAME
+
+DEPARTMENTS = "departments"
+DEPARTMENT = Role("department", "Department", moves=True)
+
+# Department, title, location and manager go together, so each is held to a few bits.
+_SIGNAL = Signal(
+    "department",
+    "Department",
+    DEPARTMENTS,
+    same_or_not("department", DEPARTMENTS, m=0.85, u=0.1),
+    limit=5,
+)
+
+FIELD = Field(
+    "Department",
+    (DEPARTMENT,),
+    place=65,
+    features=(DEPARTMENTS,),
+    read=reading(DEPARTMENTS, DEPARTMENT),
+    signals=(_SIGNAL,),
+    settings=(DEPARTMENTS,),
+    likely=(Likely((SURNAMES, DEPARTMENTS), spends=(SURNAME, _SIGNAL, MANAGED)),),
+)

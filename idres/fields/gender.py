@@ -1,0 +1,36 @@
+"""Gender, where it is written as female or male."""
+
+from idres.fields.kit import text
+from idres.fields.kit.field import Field, reading
+from idres.fields.kit.likeness import shares
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import OTHERWISE, Level, Says, Signal, Verdict
+
+GENDERS = "genders"
+
+
+def gender(cell: str) -> str:
+    return (
+        f"CASE WHEN lower({cell}) IN ('f', 'w', 'female', 'woman', 'weiblich', 'femme', 'mujer') "
+        f"THEN 'female' WHEN lower({cell}) IN ('m', 'male', 'man', 'männlich', 'homme', 'hombre') "
+        "THEN 'male' END"
+    )
+
+
+GENDER = Role("gender", "Gender", same=lambda cell: f"coalesce({gender(cell)}, {text.key(cell)})")
+
+# fmt: off
+_SIGNAL = Signal("gender", "Gender", GENDERS, (
+    Level("gender matches", Verdict.AGREES, shares(GENDERS), m=0.99, u=0.5),
+    Level("gender differs", Verdict.DIFFERS, OTHERWISE, m=0.01, u=0.5, says=Says.DOUBT),
+), limit=5, guards=True)
+# fmt: on
+
+FIELD = Field(
+    "Gender",
+    (GENDER,),
+    place=40,
+    features=(GENDERS,),
+    read=reading(GENDERS, GENDER, gender),
+    signals=(_SIGNAL,),
+)

@@ -1,0 +1,71 @@
+"""When someone was hired: a date, its parts, or years of tenure."""
+
+from idres.fields.birth_date import BORN, DOBS
+from idres.fields.kit import dates, text
+from idres.fields.kit.cells import Cells
+from idres.fields.kit.field import Field, Key, Likely, Parts, Written
+from idres.fields.kit.likeness import (
+    MONTH_SWAPPED,
+    WITHIN_A_YEAR,
+    alike,
+    any_of,
+    both,
+    has,
+    shares,
+    within_days,
+)
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import OTHERWISE, Kin, Level, Rarity, Says, Signal, Verdict
+from idres.fields.name import EITHER_NAME
+
+HIRE_DATES, TENURES = "hire_dates", "tenures"
+STARTS = "starts"  # the hire date, or else the one that the tenure implies; matching derives it
+
+HIRE_DATE = Role("hire_date", "Hire date", shape=dates.SHAPE, years_ahead=5)
+HIRE_YEAR = Role("hire_year", "Hire year", gives=HIRE_DATE.evidence)
+HIRE_MONTH = Role("hire_month", "Hire month", gives=HIRE_DATE.evidence)
+HIRE_DAY = Role("hire_day", "Hire day", gives=HIRE_DATE.evidence)
+TENURE = Role(
+    "tenure", "Tenure in years", shape=r"\d+([.,]\d+)?", any_type=True, gives=HIRE_DATE.evidence
+)
+
+
+def _read(cells: Cells) -> Parts:
+    tenures = cells.layout.having(TENURE)[:1]
+    return {
+        HIRE_DATES: cells.dates(HIRE_DATE, HIRE_YEAR, HIRE_MONTH, HIRE_DAY),
+        TENURES: [cells.read(f"({c.number()})::VARCHAR", c.cell) for c in tenures],
+    }
+
+
+def _shown(written: Written) -> list[str]:
+    return written(HIRE_DATE, TENURE) + text.joined("-", written(HIRE_YEAR, HIRE_MONTH, HIRE_DAY))
+
+
+# fmt: off
+_HIRED = Signal("hire_date", "Hire date", HIRE_DATES, (
+    Level("hire date matches", Verdict.AGREES, shares(HIRE_DATES),
+          m=0.88, u=0.002, says=Says.AGREES, rarity=Rarity.EXACT),
+    Level("hire dates are within a month, or have day and month swapped", Verdict.CLOSE,
+          alike(any_of(within_days(31), MONTH_SWAPPED), HIRE_DATES), m=0.05, u=0.02),
+    Level("hire date differs", Verdict.DIFFERS, OTHERWISE, m=0.07, u=0.978),
+), kin=Kin(most=4), identifies=True)
+
+_SERVED = Signal("tenure", "Tenure", STARTS, (
+    Level("tenure fits the hire date", Verdict.AGREES, alike(within_days(45), STARTS), m=0.6, u=0.02, says=Says.AGREES),
+    Level("tenure is within a year of the hire date", Verdict.CLOSE, alike(WITHIN_A_YEAR, STARTS), m=0.35, u=0.12),
+    Level("tenure does not fit the hire date", Verdict.DIFFERS, OTHERWISE, m=0.05, u=0.86),
+), kin=Kin(most=3), silent_when=both(has(HIRE_DATES)))
+# fmt: on
+
+FIELD = Field(
+    "Hire date or tenure",
+    (HIRE_DATE, HIRE_YEAR, HIRE_MONTH, HIRE_DAY, TENURE),
+    place=45,
+    features=(HIRE_DATES, TENURES),
+    read=_read,
+    signals=(_HIRED, _SERVED),
+    keys=(Key(EITHER_NAME, HIRE_DATES, cap=6),),
+    likely=(Likely((DOBS, HIRE_DATES), spends=(BORN, _HIRED, _SERVED)),),
+    shown=_shown,
+)

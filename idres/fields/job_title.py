@@ -1,0 +1,34 @@
+"""The job title."""
+
+from collections.abc import Sequence
+
+from idres.fields.kit import text
+from idres.fields.kit.field import Field, reading
+from idres.fields.kit.role import OTHER, Role
+from idres.fields.kit.signal import (
+    Signal,
+    same_or_not,
+)
+
+TITLES = "titles"
+TITLE = Role("title", "Job title", moves=True)
+_SALUTATION = r"(?i)(mr|mrs|ms|miss|mx|dr|prof|herr|frau|mme|m)\.?"
+
+
+def _recognise(role: Role, _header: Sequence[str], values: Sequence[str]) -> Role:
+    return OTHER if text.mostly(values, _SALUTATION) else role
+
+
+_SIGNAL = Signal(
+    "title", "Job title", TITLES, same_or_not("job title", TITLES, m=0.75, u=0.08), limit=3
+)
+
+FIELD = Field(
+    "Job title",
+    (TITLE,),
+    place=70,
+    features=(TITLES,),
+    read=reading(TITLES, TITLE),
+    recognise=_recognise,
+    signals=(_SIGNAL,),
+)

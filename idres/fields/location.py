@@ -1,0 +1,26 @@
+"""Where someone works."""
+
+from idres.fields.kit.field import Field, reading
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import HOUSEHOLD, Signal, same_or_not
+
+LOCATIONS = "locations"
+LOCATION = Role("location", "Work location", moves=True)
+
+_SIGNAL = Signal(
+    "location",
+    "Work location",
+    LOCATIONS,
+    same_or_not("work location", LOCATIONS, m=0.85, u=0.2),
+    kin=HOUSEHOLD,
+    limit=3,
+)
+
+FIELD = Field(
+    "Work location",
+    (LOCATION,),
+    place=75,
+    features=(LOCATIONS,),
+    read=reading(LOCATIONS, LOCATION),
+    signals=(_SIGNAL,),
+)

@@ -1,0 +1,53 @@
+"""The person's manager, by name, address or id."""
+
+from collections.abc import Sequence
+
+from idres.fields.email import EMAIL
+from idres.fields.employee_id import EMPLOYEE_ID
+from idres.fields.kit import text
+from idres.fields.kit.cells import Cells
+from idres.fields.kit.field import Field, Parts
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import (
+    Signal,
+    same_or_not,
+)
+from idres.fields.name.roles import sorted_words
+
+MANAGERS = "managers"
+
+
+def _lower(cell: str) -> str:
+    return f"lower({cell})"
+
+
+MANAGER_NAME = Role("manager_name", "Manager name", gives="manager", same=sorted_words, moves=True)
+MANAGER_EMAIL = Role("manager_email", "Manager email", gives="manager", same=_lower)
+MANAGER_ID = Role("manager_id", "Manager id", gives="", same=EMPLOYEE_ID.same)
+
+
+def _recognise(role: Role, _header: Sequence[str], values: Sequence[str]) -> Role:
+    """A bare 'Manager' can head any of the three."""
+    if role == MANAGER_NAME and text.mostly(values, EMAIL.shape):
+        return MANAGER_EMAIL
+    return MANAGER_ID if role == MANAGER_NAME and text.mostly(values, text.CODE) else role
+
+
+def _read(cells: Cells) -> Parts:
+    return {MANAGERS: cells.each(MANAGER_NAME, sorted_words) + cells.each(MANAGER_EMAIL, _lower)}
+
+
+MANAGED = Signal(
+    "manager", "Manager", MANAGERS, same_or_not("manager", MANAGERS, m=0.75, u=0.02), limit=3
+)
+
+FIELD = Field(
+    "Manager",
+    (MANAGER_NAME, MANAGER_EMAIL, MANAGER_ID),
+    place=80,
+    features=(MANAGERS,),
+    read=_read,
+    recognise=_recognise,
+    signals=(MANAGED,),
+    shown=lambda written: written(MANAGER_NAME, MANAGER_EMAIL),
+)

@@ -1,0 +1,54 @@
+"""The columns that hold a name or a part of one, and the features that are read from them."""
+
+from functools import partial
+
+from idres.fields.employee_id import IN_BRACKETS
+from idres.fields.kit import text
+from idres.fields.kit.role import Role
+
+GIVENS = "givens"  # what the person is called, in each spelling
+FORMALS = "formals"  # the formal names that those can be short for
+INITIALS = "initials"
+MIDDLES = "middles"
+SURNAMES = "surnames"
+SURNAME_PARTS = "surname_parts"
+SUFFIXES = "suffixes"
+WORDS = (GIVENS, FORMALS, INITIALS, MIDDLES, SURNAMES, SURNAME_PARTS)
+USUAL_GIVENS = "usual_givens"  # those that the nickname tables know; matching derives it
+# These two are facts about a record, and no evidence.
+DISPLAY, COMPANY = "display_name", "is_company"
+
+_LETTER = r"[^\W\d_]"
+_ONE_PART = r"[^\d@]+"
+
+
+def key(cell: str) -> str:
+    """Equal for 'Müller', 'MUELLER' and 'Muller'."""
+    return text.letters(rf"regexp_replace({text.unaccented(cell)}, '([aou])e', '\1', 'g')")
+
+
+def sorted_words(cell: str) -> str:
+    """A name's words in alphabetical order, so 'Turner, Erin' equals 'Erin J. Turner'."""
+    bare = rf"regexp_replace({text.unaccented(cell)}, '\([^)]*\)|[''’]', '', 'g')"
+    folded = rf"regexp_replace({bare}, '([aou])e', '\1', 'g')"
+    found = rf"regexp_extract_all({folded}, '[\p{{L}}\p{{M}}]{{2,}}|\p{{Han}}')"
+    return f"list_reduce(list_filter([list_sort({found})], lambda w: len(w) > 0)[1], lambda x, y: x || ' ' || y)"
+
+
+_part = partial(Role, gives="name", personal=True)
+FULL_NAME = _part(
+    "full_name",
+    "Full name",
+    shape=rf"{_LETTER}[^\d@]*[ ,]+{_LETTER}[^\d@]*({IN_BRACKETS})?",
+    identifies=True,
+    same=sorted_words,
+)
+FIRST_NAME = _part("first_name", "First name", shape=_ONE_PART, identifies=True, same=key)
+MIDDLE_NAME = _part(
+    "middle_name", "Middle name", same=lambda cell: text.letters(text.unaccented(cell))
+)
+LAST_NAME = _part("last_name", "Last name", shape=_ONE_PART, identifies=True, same=key)
+PREFERRED_NAME = _part("preferred_name", "Preferred name", identifies=True, same=key)
+PREVIOUS_NAME = _part("previous_name", "Previous surname", personal=False)
+SUFFIX = _part("suffix", "Suffix (Jr, III)")
+NAMING = (FULL_NAME, FIRST_NAME, LAST_NAME, PREFERRED_NAME)

@@ -1,0 +1,159 @@
+"""How two people's names compare."""
+
+from dataclasses import replace
+
+from idres.fields.kit.likeness import (
+    RESEMBLES,
+    SHORTENS,
+    TYPO,
+    alike,
+    all_of,
+    any_of,
+    both,
+    either,
+    has,
+    lacks,
+    mirrored,
+    no,
+    shares,
+    some,
+)
+from idres.fields.kit.signal import (
+    OTHERWISE,
+    Kin,
+    Level,
+    Profile,
+    Rarity,
+    Says,
+    ScorecardPart,
+    Signal,
+    Verdict,
+)
+from idres.fields.name.roles import (
+    FORMALS,
+    GIVENS,
+    INITIALS,
+    MIDDLES,
+    SUFFIXES,
+    SURNAME_PARTS,
+    SURNAMES,
+    USUAL_GIVENS,
+)
+
+# Mario and Maria, or Daniel and Daniela.
+OTHER_GENDER = "x <> y AND rtrim(x, 'aeo') = rtrim(y, 'aeo') AND (x LIKE '%a' OR y LIKE '%a')"
+SAME_WORD = "x = y AND length(x) > 1"
+SAME_LETTER = "x[1] = y[1] AND least(length(x), length(y)) = 1"
+
+_SWAPPED = either(
+    all_of(
+        shares(GIVENS, SURNAMES),
+        any_of(
+            lacks(SURNAMES),
+            mirrored(lacks(GIVENS)),
+            shares(SURNAMES, GIVENS),
+            alike(TYPO, SURNAMES, GIVENS),
+        ),
+    )
+)
+_OURS, _THEIRS = (f"list_concat({GIVENS}_{side}, {SURNAMES}_{side})" for side in "lr")
+# A person with a swapped row has each name in both lists, and one word must not count twice.
+_ONE_WORD = all_of(
+    either(f"len({SURNAMES}_l) > 1"),
+    either(f"list_has_any({GIVENS}_l, {SURNAMES}_l)"),
+    shares(GIVENS),
+    f"len(list_intersect({_OURS}, {_THEIRS})) = 1",
+    no(
+        some(
+            f"NOT list_contains({_THEIRS}, x) AND NOT list_contains({_OURS}, y) AND {TYPO}",
+            _OURS,
+            _THEIRS,
+        )
+    ),
+)
+
+
+def _unless(condition: str, *levels: Level) -> tuple[Level, ...]:
+    """Levels of which only the last can hold where `condition` does."""
+    *upper, last = levels
+    return (*(replace(level, sql=all_of(level.sql, no(condition))) for level in upper), last)
+
+
+def _nickname(left: Profile, right: Profile) -> str:
+    """The nickname tables list some pairs both ways round. The longer name is then the formal one."""
+    readings = [
+        (name, (own[GIVENS] or [""])[0])
+        for own, other in ((left, right), (right, left))
+        for name in other[GIVENS] or ()
+        if name in (own[FORMALS] or ())
+    ]
+    formal, short = max(readings, key=lambda reading: len(reading[0]))
+    return f"{short.title()} is a nickname of {formal.title()}"
+
+
+def _suffixes(left: Profile, right: Profile) -> str:
+    one, other = (" ".join(side[SUFFIXES] or ()).title() for side in (left, right))
+    return f"one is {one} and the other {other}"
+
+
+# fmt: off
+SURNAME = Signal("surname", "Surname", SURNAMES, _unless(
+    _ONE_WORD,
+    Level("surname matches", Verdict.AGREES, shares(SURNAMES),
+          m=0.92, u=0.001, says=Says.AGREES, rarity=Rarity.EXACT, credit=1),
+    Level("surname matches the other's first name", Verdict.CLOSE, _SWAPPED,
+          m=0.005, u=0.00001, says=Says.AGREES, rarity=Rarity.NEAR, credit=1),
+    Level("one surname is part of the other name", Verdict.CLOSE,
+          either(any_of(shares(SURNAMES, SURNAME_PARTS), shares(SURNAMES, MIDDLES))),
+          m=0.02, u=0.0005, says=Says.AGREES, rarity=Rarity.NEAR, credit=0.8),
+    Level("surname differs by a typo", Verdict.CLOSE, alike(TYPO, SURNAMES),
+          m=0.03, u=0.0005, says=Says.AGREES, rarity=Rarity.NEAR, credit=0.8),
+    Level("surnames are similar", Verdict.CLOSE, any_of(shares(SURNAME_PARTS), alike(RESEMBLES, SURNAMES)),
+          m=0.008, u=0.002, credit=0.4),
+    Level("surname differs", Verdict.DIFFERS, OTHERWISE, m=0.017, u=0.996),
+), kin=Kin(least=-3, most=0), part=ScorecardPart.SURNAME)
+
+GIVEN = Signal("given", "First name", GIVENS, (
+    Level("first name matches", Verdict.AGREES, shares(GIVENS),
+          m=0.82, u=0.004, says=Says.AGREES, rarity=Rarity.EXACT, credit=1),
+    Level("one first name is a nickname of the other", Verdict.CLOSE, either(shares(GIVENS, FORMALS)),
+          m=0.10, u=0.003, says=Says.AGREES, rarity=Rarity.NEAR, credit=1, kin=5, quoting=_nickname),
+    Level("first name matches the other's surname", Verdict.CLOSE, _SWAPPED,
+          m=0.005, u=0.00001, says=Says.AGREES, rarity=Rarity.NEAR, credit=1),
+    Level("one goes by the other's middle name", Verdict.CLOSE,
+          either(any_of(shares(GIVENS, MIDDLES), shares(FORMALS, MIDDLES))),
+          m=0.015, u=0.001, says=Says.AGREES, rarity=Rarity.RARER, credit=0.8, kin=2),
+    Level("first names look alike but are different names", Verdict.CLOSE,
+          any_of(alike(OTHER_GENDER, GIVENS), all_of(both(has(USUAL_GIVENS)), alike(TYPO, GIVENS))),
+          m=0.005, u=0.002, says=Says.DOUBT, credit=0.3, kin=-1),
+    Level("first name differs by a typo", Verdict.CLOSE, alike(TYPO, GIVENS),
+          m=0.03, u=0.0005, says=Says.AGREES, rarity=Rarity.NEAR, credit=0.8),
+    Level("first names can be forms of one name", Verdict.CLOSE, any_of(alike(SHORTENS, GIVENS), shares(FORMALS)),
+          m=0.01, u=0.003, says=Says.AGREES, credit=0.6),
+    Level("first names are similar", Verdict.CLOSE,
+          any_of(alike(RESEMBLES, GIVENS), either(alike(TYPO, GIVENS, FORMALS))),
+          m=0.006, u=0.004, says=Says.DOUBT, credit=0.3),
+    Level("first name differs", Verdict.DIFFERS, OTHERWISE, m=0.009, u=0.982, says=Says.CONTRADICTS),
+), kin=Kin(most=7), guards=True, part=ScorecardPart.FIRST_NAME)
+
+INITIAL = Signal("initial", "First initial", INITIALS, (
+    Level("first initial matches", Verdict.AGREES, shares(INITIALS), m=0.97, u=0.08, says=Says.AGREES, credit=0.5),
+    Level("first initial differs", Verdict.DIFFERS, OTHERWISE, m=0.03, u=0.92, says=Says.CONTRADICTS),
+), kin=Kin(most=3), guards=True, part=ScorecardPart.FIRST_NAME, silent_when=both(has(GIVENS)))
+
+MIDDLE = Signal("middle", "Middle name", MIDDLES, (
+    Level("middle name matches", Verdict.AGREES, alike(SAME_WORD, MIDDLES), m=0.3, u=0.005, says=Says.AGREES, kin=3),
+    Level("middle initial matches", Verdict.CLOSE, any_of(alike(SAME_LETTER, MIDDLES), alike(TYPO, MIDDLES)),
+          m=0.67, u=0.06, says=Says.AGREES),
+    Level("middle name differs", Verdict.DIFFERS, OTHERWISE, m=0.03, u=0.92),
+), kin=Kin(most=2), limit=5,
+    silent_when=either(any_of(*(shares(MIDDLES, other) for other in (GIVENS, FORMALS, SURNAMES, SURNAME_PARTS)))))
+
+GENERATION = Signal("suffix", "Suffix", SUFFIXES, (
+    Level("only one has a suffix such as Jr", Verdict.CLOSE, either(lacks(SUFFIXES)),
+          m=0.4, u=0.95, says=Says.DOUBT, kin=-5),
+    Level("suffix matches", Verdict.AGREES, shares(SUFFIXES), m=0.59, u=0.03, says=Says.AGREES),
+    Level("suffix differs, as Jr and Sr do", Verdict.DIFFERS, OTHERWISE,
+          m=0.001, u=0.02, says=Says.CONTRADICTS, kin=-9, quoting=_suffixes),
+), kin=Kin(most=3), guards=True, one_side_is_enough=True)
+# fmt: on

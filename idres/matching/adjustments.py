@@ -1,0 +1,32 @@
+"""What idres adds to Splink's weight. Each adjustment is in bits, and they add up to the log odds."""
+
+from enum import StrEnum
+
+
+class Adjustment(StrEnum):
+    RARITY = "rarity"
+    LIMITS = "limits"
+    HOUSEHOLD = "household"
+    PRIOR = "prior"
+    RIVALS = "rivals"
+    GUARD = "guard"
+
+    def words(self, bits: float) -> str:
+        return _WORDS[self][bits < 0]
+
+
+# For bits that speak for one person, and against.
+_WORDS = {
+    Adjustment.RARITY: (
+        "what they share is rarer than usual in these files",
+        "what they share is commoner than usual in these files",
+    ),
+    Adjustment.LIMITS: (
+        "no one difference may count for too much",
+        "signals that go together count for less",
+    ),
+    Adjustment.HOUSEHOLD: ("", "relatives under one roof could share as much"),
+    Adjustment.PRIOR: ("", "few pairs from these files are one person"),
+    Adjustment.RIVALS: ("", "another candidate fits too"),
+    Adjustment.GUARD: ("", "a guard holds it back"),
+}

@@ -1,0 +1,124 @@
+"""Taking files and settings into a workspace."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from idres.base import sql
+from idres.base.errors import IdresError
+from idres.base.parallel import each
+from idres.fields.gov_id import GOV_ID
+from idres.fields.kit.role import OTHER
+from idres.intake.describing import Described, check_identifiable, describe
+from idres.intake.uploads import Upload
+from idres.merging import views
+from idres.recipe import Recipe, Source, default_recipe
+from idres.store import files, schema
+from idres.store.database import Database
+from idres.store.files import StoredFile
+
+Change = Callable[[Recipe], Recipe]
+
+
+def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
+    names = [upload.source.lower() for upload in uploads]
+    if twice := next(
+        (upload for upload in uploads if names.count(upload.source.lower()) > 1), None
+    ):
+        raise IdresError(
+            f"Two files would both be the source {twice.source!r}. Rename one, or name it "
+            f"outright, as in other={twice.file_name}."
+        )
+
+    def planned(recipe: Recipe) -> Recipe:
+        recipe = change(recipe)
+        for upload in uploads:
+            recipe = recipe.with_source(upload.applied_to(recipe))
+        return recipe
+
+    key, recipe, held = secrets.token_hex(32), default_recipe(), {}
+    if database.exists:
+        with database.reading() as con:
+            key, recipe = schema.get(con, "hash_key") or key, files.recipe(con)
+            held = {file.source: file for file in files.current(con)}
+    recipe = planned(recipe)
+
+    def read_if_new(upload: Upload) -> tuple[str, str, Described] | None:
+        source = upload.applied_to(recipe)
+        digest = upload.digest(source, bytes.fromhex(key))
+        if _is_held(held.get(source.name), digest, source):
+            return None
+        earlier = held[source.name].layout if source.name in held else None
+        described = describe(upload.table(source.reading), source, bytes.fromhex(key), earlier)
+        check_identifiable(described)
+        return source.name, digest, described
+
+    read = [found for found in each(read_if_new, uploads) if found]
+    with database.writing(create=True) as con:
+        if (schema.get(con, "hash_key") or key) != key:
+            raise IdresError("This workspace was just created elsewhere. Add the files again.")
+        schema.put(con, "hash_key", key)
+        before = files.recipe(con)
+        recipe = planned(before)
+        for name, digest, described in read:
+            files.add(con, recipe.source(name), digest, described)
+            recipe = recipe.with_source(_with_roles(recipe.source(name), described))
+        _save(con, before, recipe, just_read={name for name, *_ in read})
+
+
+def update(database: Database, change: Change) -> None:
+    with database.writing() as con:
+        before = files.recipe(con)
+        _save(con, before, change(before), just_read=set())
+
+
+def _is_held(file: StoredFile | None, digest: str, source: Source) -> bool:
+    """Whether this very file is here already, with no column hashed that is now wanted in the clear."""
+    hidden = (None, GOV_ID, OTHER)
+    return (
+        file is not None
+        and file.digest == digest
+        and all(source.column(c.name).role in hidden for c in file.layout.columns if c.hashed)
+    )
+
+
+def _with_roles(source: Source, described: Described) -> Source:
+    """Guessed roles are written down, so that next month's file is read as this one was."""
+    columns = {name: c for name, c in source.columns.items() if not described.layout.named(name)}
+    for column in described.layout.columns:
+        # A hashed column stays marked, even where it is someone else's id and so no evidence.
+        columns[column.name] = replace(
+            source.column(column.name), role=GOV_ID if column.hashed else column.role
+        )
+    return replace(source, columns=columns)
+
+
+def _save(con: sql.Connection, before: Recipe, recipe: Recipe, just_read: set[str]) -> None:
+    stored = files.every(con)
+    latest = {file.source: file for file in stored}
+    kept = tuple(source for source in recipe.sources if source.name in latest)
+    anchor = (
+        recipe.anchor
+        if recipe.anchor in {s.name for s in kept}
+        else next((s.name for s in kept), None)
+    )
+    recipe = replace(recipe, sources=kept, anchor=anchor)
+    key = bytes.fromhex(schema.get(con, "hash_key") or "")
+    for name in latest.keys() - {source.name for source in kept}:
+        files.discard_unmatched(con, name)
+    for file in stored:
+        source = recipe.source(file.source)
+        is_read = file.source in just_read and file is latest[file.source]
+        if (
+            source in kept
+            and not is_read
+            and _reading_of(source, file) != _reading_of(before.source(file.source), file)
+        ):
+            files.redescribe(con, file, source, key)  # oldest first, as it may change earlier ones
+    schema.put(con, "recipe", recipe.to_toml())
+    views.refresh(con)
+
+
+def _reading_of(source: Source, file: StoredFile) -> list[tuple[object, ...]]:
+    chosen = (source.column(column.name) for column in file.layout.columns)
+    return [(column.role, column.date_order) for column in chosen]

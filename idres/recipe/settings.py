@@ -1,0 +1,222 @@
+"""Every setting of a run, typed and validated."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from enum import Enum, StrEnum
+from typing import Any
+
+import tomli_w
+
+from idres.base.errors import IdresError
+from idres.fields import EXACT_PASSES
+from idres.fields.evidence import EVIDENCE
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import ScorecardPart
+from idres.fields.kit.text import compact
+
+VERSION = 1
+MAX_SOURCES = 10
+SCORED = "scored"
+PASSES = (*(one.name for one in EXACT_PASSES), SCORED)
+SCORECARD_PARTS = tuple(part.value for part in ScorecardPart)
+# What `match_pass` can say besides a pass or a rule.
+OTHER_PASS_NAMES = ("anchor", "first", "unmatched", "decision", "repeated_row", "same_group")
+
+
+class Policy(StrEnum):
+    FILL_HOLES = "FILL_HOLES"
+    OVERWRITE = "OVERWRITE"
+    IGNORE = "IGNORE"
+
+
+class Reducer(StrEnum):
+    SUM = "SUM"
+    COUNT = "COUNT"
+    LATEST = "LATEST"
+    LIST = "LIST"
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "day_first"
+    MONTH_FIRST = "month_first"
+
+
+class Method(StrEnum):
+    SPLINK = "splink"
+    SCORECARD = "scorecard"
+
+
+class Unmatched(StrEnum):
+    NEW = "new"
+    HOLD = "hold"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Overrides for how a file is read. None leaves it to idres."""
+
+    sheet: str | None = None
+    header_row: int | None = None
+    encoding: str | None = None
+    separator: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.header_row is not None and self.header_row < 1:
+            raise IdresError("header_row counts from 1.")
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise IdresError('separator must be one character, such as ";".')
+
+
+@dataclass(frozen=True)
+class ColumnSettings:
+    role: Role | None = None
+    policy: Policy | None = None
+    reduce: Reducer | None = None
+    date_order: DateOrder | None = None
+    output: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    file: str | None = None
+    one_row_per_person: bool | None = None
+    reading: Reading = Reading()
+    columns: dict[str, ColumnSettings] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.name.strip() or ":" in self.name:
+            raise IdresError(f"A source cannot be called {self.name!r}. Use a name with no colon.")
+
+    def column(self, name: str) -> ColumnSettings:
+        """A header that differs only in case, spacing or punctuation is the same column."""
+        if name in self.columns:
+            return self.columns[name]
+        alike = (found for known, found in self.columns.items() if compact(known) == compact(name))
+        return next(alike, ColumnSettings())
+
+
+@dataclass(frozen=True)
+class Rule:
+    """An exact pass of the analyst's own: link records whose columns are all equal."""
+
+    name: str
+    columns: tuple[str, ...]
+    sources: tuple[str, ...] = ()
+    # For a source that heads the same columns differently.
+    columns_in: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.name.strip() or self.name in (*PASSES, *OTHER_PASS_NAMES):
+            raise IdresError(f"A rule cannot be called {self.name!r}. Choose another name.")
+        if not self.columns or any(len(c) != len(self.columns) for c in self.columns_in.values()):
+            raise IdresError(
+                f"Rule {self.name!r} needs at least one column, and as many in each source."
+            )
+
+
+@dataclass(frozen=True)
+class Matching:
+    method: Method
+    link: float
+    ask: float
+    passes: tuple[str, ...]
+    scorecard: dict[str, float]
+    rules: tuple[Rule, ...] = ()
+    nicknames: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not (0 < self.ask <= 1 and 0 < self.link <= 1):
+            raise IdresError("The thresholds must be above 0 and at most 1, such as 0.85 and 0.55.")
+        if self.ask > self.link:
+            raise IdresError(
+                f"The thresholds are reversed: ask ({self.ask:g}) is above link ({self.link:g}). "
+                "Make ask the lower one."
+            )
+        if unknown := set(self.passes) - set(PASSES):
+            raise IdresError(f"There is no pass {min(unknown)!r}. Choose from {', '.join(PASSES)}.")
+        if set(self.scorecard) != set(SCORECARD_PARTS):
+            raise IdresError(f"The scorecard takes weights for {', '.join(SCORECARD_PARTS)}.")
+        total = sum(self.scorecard.values())
+        if min(self.scorecard.values()) < 0 or not math.isclose(total, 1, abs_tol=1e-6):
+            raise IdresError(
+                f"The scorecard's weights add up to {total:g}. Make them 0 or more, summing to 1."
+            )
+        if len({rule.name for rule in self.rules}) < len(self.rules):
+            raise IdresError("Two rules have the same name. Rename one.")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    version: int
+    unmatched: Unmatched
+    matching: Matching
+    anchor: str | None = None
+    sources: tuple[Source, ...] = ()
+
+    def __post_init__(self) -> None:
+        names = [source.name for source in self.sources]
+        if len(names) > MAX_SOURCES:
+            raise IdresError(f"idres takes at most {MAX_SOURCES} files. Leave some out.")
+        if len({name.lower() for name in names}) < len(names):
+            raise IdresError("Two sources have the same name, apart from case. Rename one.")
+        if names and self.anchor is not None and self.anchor not in names:
+            raise IdresError(
+                f"The anchor {self.anchor!r} is not among the sources: {', '.join(names)}."
+            )
+
+    @property
+    def ordered(self) -> list[Source]:
+        """The anchor, then the others in the order that their policies apply."""
+        return sorted(self.sources, key=lambda source: source.name != self.anchor)
+
+    def source(self, name: str) -> Source:
+        return next((source for source in self.sources if source.name == name), Source(name))
+
+    def with_source(self, source: Source) -> "Recipe":
+        sources = {known.name: known for known in self.sources} | {source.name: source}
+        return replace(self, sources=tuple(sources.values()), anchor=self.anchor or source.name)
+
+    def with_column(self, source_name: str, column: str, **changes: Any) -> "Recipe":
+        source = self.source(source_name)
+        columns = source.columns | {column: replace(source.column(column), **changes)}
+        return self.with_source(replace(source, columns=columns))
+
+    def with_matching(self, **changes: Any) -> "Recipe":
+        return replace(self, matching=replace(self.matching, **changes))
+
+    def matches_like(self, earlier: "Recipe") -> bool:
+        """Whether links made under `earlier` still stand. Policies and new files do not count."""
+        before = {source.name: source for source in earlier.sources}
+        return self.matching == earlier.matching and all(
+            _read_alike(source, before[source.name])
+            for source in self.sources
+            if source.name in before
+        )
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(_plain(self))
+
+
+def _read_alike(now: Source, before: Source) -> bool:
+    def meaning(column: ColumnSettings) -> tuple[object, ...]:
+        return column.role, column.date_order, column.role == EVIDENCE and column.output
+
+    return now.one_row_per_person == before.one_row_per_person and all(
+        meaning(now.columns[name]) == meaning(before.columns[name])
+        for name in now.columns.keys() & before.columns.keys()
+    )
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Role):
+        return value.key
+    if is_dataclass(value):
+        return _plain({part.name: getattr(value, part.name) for part in fields(value)})
+    if isinstance(value, Mapping):
+        items = ((key, _plain(item)) for key, item in value.items())
+        return {key: item for key, item in items if item is not None and item != {}}
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return value.value if isinstance(value, Enum) else value

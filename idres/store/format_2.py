@@ -1,0 +1,68 @@
+"""From format 1: signals go by a name and not by their label, and pairs keep their adjustments."""
+
+import json
+
+from idres.base import sql
+from idres.fields import evidence
+
+_NAMES = {
+    "Surname": "surname",
+    "First name": "given",
+    "First initial": "initial",
+    "Middle name": "middle",
+    "Suffix": "suffix",
+    "Id": "id",
+    "Email": "email",
+    "Phone": "phone",
+    "Birth date": "dob",
+    "Government id": "gov_id",
+    "Gender": "gender",
+    "Hire date": "hire_date",
+    "Tenure": "tenure",
+    "Client": "client",
+    "Assignment": "assignment",
+    "Street": "street",
+    "Postcode": "postcode",
+    "City": "city",
+    "State or region": "region",
+    "Department": "department",
+    "Job title": "title",
+    "Work location": "location",
+    "Manager": "manager",
+}
+
+
+def migrate(con: sql.Connection) -> None:
+    names = dict(_NAMES)
+    runs = "SELECT run_id, model FROM identity_resolution_runs WHERE model IS NOT NULL"
+    for run_id, model in sql.rows(con, runs):
+        learned = json.loads(model)["learned"]
+        marked = [label for label in learned if label not in _NAMES]
+        names |= {label: evidence.signal(label).name for label in marked}
+        renamed = {
+            "learned": {names[label]: rates for label, rates in learned.items()},
+            "evidence": marked,
+        }
+        con.execute(
+            "UPDATE identity_resolution_runs SET model = ? WHERE run_id = ?",
+            [json.dumps(renamed), run_id],
+        )
+    name = f"({sql.literals(names.values())})[list_position({sql.literals(names)}, s.label)]"
+    for table in ("links", "questions"):
+        # An exact link's reason goes by its pass.
+        otherwise = "pass" if table == "links" else "s.label"
+        con.execute(
+            f"""CREATE OR REPLACE TABLE {table} AS
+                SELECT * REPLACE (list_transform(signals, lambda s: {{
+                           'name': coalesce({name}, {otherwise}), 'label': s.label, 'verdict': s.verdict,
+                           'words': s.words, 'weight': s.weight, 'a': s.a, 'b': s.b}}) AS signals),
+                       NULL::STRUCT(name VARCHAR, bits FLOAT)[] AS adjustments
+                FROM {table}"""
+        )
+    con.execute(
+        """ALTER TABLE records DROP COLUMN usual_name;
+           CREATE OR REPLACE VIEW open_questions AS
+               SELECT q.*, a.person, b.person AS candidate FROM questions q
+               JOIN assignments a USING (record_id) JOIN assignments b ON b.record_id = q.candidate_id
+               WHERE status = 'open'"""
+    )
