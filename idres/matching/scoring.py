@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import reduce
-from typing import Self
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,9 @@ from idres.fields.name.signals import GIVEN, SURNAME
 from idres.matching.model import Model
 from idres.matching.population import Population, profile_table
 from idres.recipe import Matching, Method
+
+if TYPE_CHECKING:
+    from idres.matching.splink_model import Predictor
 
 _BATCH = 200_000  # pairs; Splink's result holds a copy of both sides' values
 _CONTRADICTION = -2  # bits; however common it is, a contradiction weighs this or less
@@ -81,11 +84,15 @@ class Scorer:
             earned[signal.part] = np.maximum(own, earned.get(signal.part, 0.0))
         return points
 
-    def _batch(self, people: Population, a: Ints, b: Ints, lowest: float) -> Scores:
-        from idres.matching.splink_model import predict
+    @cached_property
+    def _predictor(self) -> "Predictor":
+        from idres.matching.splink_model import Predictor
 
+        return Predictor(self.con, self.model)
+
+    def _batch(self, people: Population, a: Ints, b: Ints, lowest: float) -> Scores:
         model, signals, pairs = self.model, self.model.signals, people.pairs(a, b)
-        predicted = predict(self.con, model, profile_table(pairs, signals), pairs.a, pairs.b)
+        predicted = self._predictor.predict(profile_table(pairs, signals), pairs.a, pairs.b)
         splink, *columns = (column.to_numpy() for column in predicted.columns)
         kept = splink >= lowest
         a, b, levels = a[kept], b[kept], np.column_stack(columns)[kept]

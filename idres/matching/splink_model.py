@@ -20,18 +20,27 @@ PAIR = "pair"  # in a table to learn m from, equal for the two rows of each pair
 WEIGHT = "match_weight"
 
 
-def predict(
-    con: sql.Connection, model: Model, profiles: pa.Table, a: sql.Ints, b: sql.Ints
-) -> pa.Table:
-    """For each two of the profiles' ids, in order: their weight, and each signal's level."""
-    settings = model.settings() | {"retain_intermediate_calculation_columns": False}
-    chosen = {"match_key": np.arange(len(a)), "join_key_l": a, "join_key_r": b}
-    levels = ", ".join(f"gamma_{s.name}::TINYINT AS {s.name}" for s in model.signals)
-    with _linker(con, profiles, settings) as linker, sql.registered(con, chosen=chosen):
-        tables = linker.table_management
-        tables.register_blocked_pairs_for_predict(tables.register_table("chosen", "chosen"))
-        scored = linker.inference.predict(warning_mode="never").physical_name
-        return sql.arrow(con, f"SELECT {WEIGHT}, {levels} FROM {scored} ORDER BY match_key")
+class Predictor:
+    """One `Linker` for all of a run's rounds, as Splink parses every level's SQL to make one."""
+
+    def __init__(self, con: sql.Connection, model: Model) -> None:
+        self._con, self._model = con, model
+        self._linker: Linker | None = None
+
+    def predict(self, profiles: pa.Table, a: sql.Ints, b: sql.Ints) -> pa.Table:
+        """For each two of the profiles' ids, in order: their weight, and each signal's level."""
+        con, model = self._con, self._model
+        chosen = {"match_key": np.arange(len(a)), "join_key_l": a, "join_key_r": b}
+        levels = ", ".join(f"gamma_{s.name}::TINYINT AS {s.name}" for s in model.signals)
+        with sql.registered(con, profiles=profiles, chosen=chosen):
+            lean = {"retain_intermediate_calculation_columns": False}
+            self._linker = self._linker or _over_profiles(con, model.settings() | lean)
+            tables = self._linker.table_management
+            tables.register_blocked_pairs_for_predict(tables.register_table("chosen", "chosen"))
+            scored = self._linker.inference.predict(warning_mode="never").physical_name
+            found = sql.arrow(con, f"SELECT {WEIGHT}, {levels} FROM {scored} ORDER BY match_key")
+            tables.invalidate_cache()  # type: ignore[no-untyped-call]
+        return found
 
 
 def estimate_u(
@@ -78,7 +87,11 @@ def _rates(comparisons: Sequence[dict[str, Any]], which: str) -> list[list[float
 @contextmanager
 def _linker(con: sql.Connection, profiles: pa.Table, settings: dict[str, Any]) -> Iterator[Linker]:
     with sql.registered(con, profiles=profiles):
-        frame = DuckDBAPI(con).register("profiles")
-        linker = Linker(frame, settings, log_level=logging.ERROR, validate_settings=False)
+        linker = _over_profiles(con, settings)
         yield linker
         linker.table_management.delete_tables_created_by_splink_from_db()  # type: ignore[no-untyped-call]
+
+
+def _over_profiles(con: sql.Connection, settings: dict[str, Any]) -> Linker:
+    frame = DuckDBAPI(con).register("profiles")
+    return Linker(frame, settings, log_level=logging.ERROR, validate_settings=False)
