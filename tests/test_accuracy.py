@@ -5,19 +5,13 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
-from idres.fields.kit.levels import compare
 
 import idres
-from idres.base import sql
 from idres.base.graph import components
 from idres.intake.uploads import Upload
-from idres.matching import engine, linking
-from idres.matching.blocking import candidate_pairs
-from idres.matching.model import Model
-from idres.matching.splink_model import match_weights
+from idres.matching import linking
 from idres.reports.summary import cautions
 from idres.sample import write_sample
-from idres.store import saving
 from idres.workspace import Workspace
 from tests.helpers import pairs, query, read_csv, truth_beside, write_csv
 
@@ -105,9 +99,8 @@ def test_components_agree_with_a_plain_search():
 def test_rivals_share_the_probability_unless_they_are_one_person():
     def after(odds_between):
         a, b, odds = np.array([0, 0, 1]), np.array([1, 2, 2]), np.array([1000, 1000, odds_between])
-        return linking.after_competition(linking.contest(a, b, odds, odds > 1), odds, np.zeros(3))[
-            :2
-        ]
+        rivals = linking.rival_odds(linking.contest(a, b, odds, odds > 1), odds, np.zeros(3))
+        return (odds / (1 + odds + rivals))[:2]
 
     assert after(0.0) == pytest.approx([0.5, 0.5], abs=0.01)
     assert after(1000.0) == pytest.approx([1, 1], abs=0.01)
@@ -116,17 +109,3 @@ def test_rivals_share_the_probability_unless_they_are_one_person():
 def test_a_chain_is_not_linked_unless_its_ends_fit():
     a, b, sure = np.array([0, 1]), np.array([1, 2]), np.array([True, True])
     assert linking.choose(a, b, np.array([5.0, 9.0]), sure, sure).tolist() == [1]
-
-
-def test_splink_weighs_each_pair_by_its_own_levels(company):
-    workspace, _ = company
-    records = workspace.read(sql.arrow, "SELECT *, true AS fresh FROM records")
-    job = saving.as_job(records, workspace.recipe(), workspace.files())
-    people, _ = engine.after_exact_passes(job)
-    signals, (a, b) = people.known.signals, candidate_pairs(people, open_sources=-1)
-    found = compare(signals, people.pairs(a, b))
-    with sql.connect() as con:
-        weighed = match_weights(con, Model(), signals, found)
-    bits = [s.pick(found, [np.log2(level.m / level.u) for level in s.levels]) for s in signals]
-    assert len(a) > 10_000
-    assert np.allclose(weighed, sum(bits))

@@ -66,7 +66,7 @@ def test_a_sources_previous_file_and_notes_that_survive():
     workspace.run()
     old, new = (side.file_id for side in workspace.read(compare.sides))
     found = workspace.read(compare.compare, old, new)
-    workspace.note(3, found.key, "left in May")
+    workspace.note(found.key, {3: "left in May"})
     workspace.run()
     [leaver] = workspace.read(compare.compare, old, new).tables["only_in_old"].to_pylist()
     assert (leaver["name"], leaver["note"]) == ("Bo Chen", "left in May")

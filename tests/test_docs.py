@@ -12,7 +12,7 @@ import pytest
 import idres
 from idres import recipe
 from idres.cli import parser
-from idres.fields.kit.role import Role
+from idres.fields import ROLES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -62,7 +62,7 @@ def test_every_command_flag_function_key_and_role_is_documented():
         "commands.md": [*(f"idres {name}" for name in commands), *flags],
         "python-api.md": idres.__all__,
         "recipe.md": [field.name for kind in kinds for field in fields(kind)],
-        "files.md": [f"`{role}`" for role in Role],
+        "files.md": [f"`{role}`" for role in ROLES],
     }
     assert [
         word for name, words in expected.items() for word in words if word not in text_of(name)

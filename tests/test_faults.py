@@ -12,7 +12,7 @@ from idres.base import sql
 from idres.base.progress import STAGES, Progress
 from idres.export import resolved
 from idres.intake.uploads import Upload
-from idres.store import schema
+from idres.store import migrations
 from idres.workspace import Workspace
 from tests.helpers import IDRES, ids, matched, merged, query, upload
 
@@ -174,9 +174,9 @@ def test_formats(waiting, monkeypatch):
         assert "v1.4.0" in str(reader.sql("SELECT tags FROM duckdb_databases()").fetchall())
     with monkeypatch.context() as newer:
         newer.setattr(
-            schema,
+            migrations,
             "MIGRATIONS",
-            [*schema.MIGRATIONS, lambda con: con.execute("CREATE TABLE later (x INT)")],
+            [*migrations.MIGRATIONS, lambda con: con.execute("CREATE TABLE later (x INT)")],
         )
         assert workspace.read(sql.rows, "FROM later") == []
         assert ids(workspace) == before[0]

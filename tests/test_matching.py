@@ -6,7 +6,6 @@ import pytest
 
 from idres.fields.evidence import EVIDENCE
 from idres.recipe import Method, Rule
-from idres.reports import side_by_side
 from idres.reports.summary import cautions
 from tests.helpers import groups, matched, open_questions, query
 
@@ -245,8 +244,8 @@ def test_links_and_any_two_records_are_explained_in_words():
         ("Bob is a nickname of Robert", "robert", "bob"),
         ("phone differs by one digit or a prefix", "3125550142", "3125550143"),
     ]
-    assert workspace.read(side_by_side.explain, a, b) == stored
-    unlinked = workspace.read(side_by_side.explain, 1 - a, b)
+    assert workspace.explain(a, b).weighed.signals == stored
+    unlinked = workspace.explain(1 - a, b).weighed.signals
     assert [s["verdict"] for s in unlinked] == ["differs"] * 3 and all(
         s["weight"] < 0 for s in unlinked
     )

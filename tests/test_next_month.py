@@ -88,9 +88,9 @@ def test_a_rerun_builds_only_changed_records_and_stores_what_a_first_run_would(
         workspace.run()
     built = []
 
-    def counted(rows, formal):
+    def counted(rows):
         built.append(rows.cells.size)
-        return build_records(rows, formal)
+        return build_records(rows)
 
     monkeypatch.setattr(run, "build_records", counted)
     rerun.add([Upload.of_path(changed)])
@@ -193,5 +193,5 @@ def test_rows_that_match_nobody_can_be_held():
     [(record,)] = query(
         workspace, "SELECT record_id FROM resolution_conflicts WHERE kind = 'unmatched'"
     )
-    workspace.keep(record)
+    workspace.keep([record])
     assert len(merged(workspace)) == 5

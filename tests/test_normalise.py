@@ -6,12 +6,15 @@ import pytest
 
 from idres.base import sql
 from idres.fields import email, employee_id, gov_id, phone
-from idres.fields.assignment import ASSIGNMENT_END
+from idres.fields.address import postcode
+from idres.fields.assignment import ASSIGNMENT_END, OVERLAPS
 from idres.fields.birth_date import DOB
 from idres.fields.kit import dates, likeness, numbers, text
 from idres.fields.kit.layout import Column
 from idres.fields.name import spelling
 from idres.fields.name.reading import split_full_names
+from idres.fields.name.roles import sorted_words
+from idres.fields.name.signals import OTHER_GENDER, SAME_LETTER, SAME_WORD
 from idres.matching.addresses import guess
 from idres.sample import sample_files
 
@@ -86,44 +89,46 @@ def test_the_quick_split_agrees_with_the_full_one():
 @pytest.mark.parametrize(
     ("test", "x", "y", "expected"),
     [
-        (likeness.typo, "nwosu", "nwsou", True),
-        (likeness.typo, "nwosu", "nwoosu", True),
-        (likeness.typo, "nwosu", "nwasi", False),
-        (likeness.typo, "ann", "nan", True),
-        (likeness.typo, "ann", "ana", False),
-        (likeness.typo, "al", "la", False),
-        (likeness.typo, "kowalczyk", "kovalczik", True),
-        (likeness.typo, "kowalczyk", "kovalcsik", False),
-        (likeness.typo, "kowalskica", "kowalskiabc", True),  # a swap with a letter put between
-        (likeness.typo, "кузнецов", "кузницов", True),
-        (likeness.resembles, "johnson", "johnston", True),
-        (likeness.resembles, "jon", "john", False),
-        (likeness.shortens, "chris", "christopher", True),
-        (likeness.shortens, "al", "albert", False),
-        (likeness.ends_alike, "5550142", "3125550142", True),
-        (likeness.ends_alike, "4125550142", "3125550142", False),
-        (likeness.other_gender, "mario", "maria", True),
-        (likeness.other_gender, "daniel", "daniela", True),
-        (likeness.other_gender, "ann", "anne", False),
-        (likeness.digit_off, "60614", "60641", True),
-        (likeness.digit_off, "60614", "6061", False),
-        (likeness.same_word, "j", "j", False),
-        (likeness.same_letter, "j", "james", True),
-        (likeness.same_letter, "john", "james", False),
-        (likeness.mistyped_address, "jsmith@acme.com", "jsmiht@acme.com", True),
-        (likeness.mistyped_address, "jsmith@acme.com", "jsmith2@acme.com", False),
-        (likeness.mistyped_address, "jsmith@acme.com", "asmith@acme.com", False),
-        (likeness.month_swapped, "1990-03-04", "1990-04-03", True),
-        (likeness.month_swapped, "1990-03-04", "1991-04-03", False),
+        (likeness.TYPO, "nwosu", "nwsou", True),
+        (likeness.TYPO, "nwosu", "nwoosu", True),
+        (likeness.TYPO, "nwosu", "nwasi", False),
+        (likeness.TYPO, "ann", "nan", True),
+        (likeness.TYPO, "ann", "ana", False),
+        (likeness.TYPO, "al", "la", False),
+        (likeness.TYPO, "kowalczyk", "kovalczik", True),
+        (likeness.TYPO, "kowalczyk", "kovalcsik", False),
+        (likeness.TYPO, "kowalskica", "kowalskiabc", True),  # a swap with a letter put between
+        (likeness.TYPO, "кузнецов", "кузницов", True),
+        (likeness.RESEMBLES, "johnson", "johnston", True),
+        (likeness.RESEMBLES, "jon", "john", False),
+        (likeness.SHORTENS, "chris", "christopher", True),
+        (likeness.SHORTENS, "al", "albert", False),
+        (phone.ENDS_ALIKE, "5550142", "3125550142", True),
+        (phone.ENDS_ALIKE, "4125550142", "3125550142", False),
+        (OTHER_GENDER, "mario", "maria", True),
+        (OTHER_GENDER, "daniel", "daniela", True),
+        (OTHER_GENDER, "ann", "anne", False),
+        (likeness.DIGIT_OFF, "60614", "60641", True),
+        (likeness.DIGIT_OFF, "60614", "6061", False),
+        (SAME_WORD, "j", "j", False),
+        (SAME_LETTER, "j", "james", True),
+        (SAME_LETTER, "john", "james", False),
+        (email.MISTYPED, "jsmith@acme.com", "jsmiht@acme.com", True),
+        (email.MISTYPED, "jsmith@acme.com", "jsmith2@acme.com", False),
+        (email.MISTYPED, "jsmith@acme.com", "asmith@acme.com", False),
+        (likeness.MONTH_SWAPPED, "1990-03-04", "1990-04-03", True),
+        (likeness.MONTH_SWAPPED, "1990-03-04", "1991-04-03", False),
         (likeness.within_days(31), "1990-03-04", "1990-04-04", True),
         (likeness.within_days(31), "1990-03-04", "1990-04-05", False),
-        (likeness.overlaps, "a|2026-01-01|2026-02-01", "a|2026-02-01|2026-03-01", True),
-        (likeness.overlaps, "a|2026-01-01|2026-02-01", "a|2026-02-02|2026-03-01", False),
-        (likeness.overlaps, "a|2026-01-01|2026-02-01", "b|2026-01-01|2026-02-01", False),
+        (OVERLAPS, "a|2026-01-01|2026-02-01", "a|2026-02-01|2026-03-01", True),
+        (OVERLAPS, "a|2026-01-01|2026-02-01", "a|2026-02-02|2026-03-01", False),
+        (OVERLAPS, "a|2026-01-01|2026-02-01", "b|2026-01-01|2026-02-01", False),
     ],
 )
 def test_likeness_either_way_round(test, x, y, expected):
-    assert test(pa.array([x, y]), pa.array([y, x])).tolist() == [expected, expected]
+    with sql.connect() as con:
+        found = sql.rows(con, f"SELECT {test} FROM (VALUES ($1, $2), ($2, $1)) pair(x, y)", x, y)
+    assert found == [(expected,), (expected,)]
 
 
 @pytest.mark.parametrize(
@@ -275,10 +280,10 @@ def test_government_ids():
 
 def test_postcodes_and_names_compare_without_their_format():
     assert {
-        read(text.postcode("cell"), code) for code in ("02134", "2134", "02134-1234", "021341234")
+        read(postcode("cell"), code) for code in ("02134", "2134", "02134-1234", "021341234")
     } == {"2134"}
-    assert read(text.name_words("cell"), "Müller, Erin J.") == read(
-        text.name_words("cell"), "ERIN MUELLER"
+    assert read(sorted_words("cell"), "Müller, Erin J.") == read(
+        sorted_words("cell"), "ERIN MUELLER"
     )
     assert read(text.exact_key("cell"), "A+") != read(text.exact_key("cell"), "A-")
     assert read(text.exact_key("cell"), "Full-Time") == read(text.exact_key("cell"), "full time")

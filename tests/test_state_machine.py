@@ -44,7 +44,7 @@ class Workspace(RuleBasedStateMachine):
     def decide(self, decision, *args, **kwargs):
         before = self.state()
         try:
-            self.workspace.decide(decision, *args, **kwargs)
+            decision(*args, **kwargs)
         except IdresError:
             assert self.state() == before
         else:
@@ -76,16 +76,16 @@ class Workspace(RuleBasedStateMachine):
         first, second = (
             self.one_of("SELECT DISTINCT person FROM assignments", pick) for pick in (a, b)
         )
-        self.merge(first, second)
+        self.decide(self.workspace.merge, first, second)
 
     @rule(pick=picks)
     def detach(self, pick):
-        self.detach(self.one_of("SELECT record_id FROM records", pick))
+        self.decide(self.workspace.detach, self.one_of("SELECT record_id FROM records", pick))
 
     @rule(pick=picks, same=st.booleans())
     def answer(self, pick, same):
         if question := self.one_of("SELECT question_id FROM open_questions", pick):
-            self.answer([question], same=same)
+            self.decide(self.workspace.answer, [question], same=same)
 
     @precondition(lambda self: self.before)
     @rule()

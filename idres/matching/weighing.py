@@ -35,7 +35,7 @@ def weigh(con: sql.Connection, problem: engine.Problem, first: int, second: int)
     """The groups of two records, which `problem.together` must not join, among their rivals."""
     people, settings = engine.population(problem), problem.settings
     engine.set_aside_repeats(people, problem)
-    people.counted[[first, second]] = ~problem.records["is_company"].to_numpy()[[first, second]]
+    people.counted[[first, second]] = True
     sides = people.group[[first]], people.group[[second]]
     own = np.minimum(*sides), np.maximum(*sides)
     people = replace(people, fresh=np.isin(people.group, sides))

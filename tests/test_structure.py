@@ -1,0 +1,62 @@
+"""The layout that docs/architecture.md describes. `lint-imports` holds the layers."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from tests.helpers import matched
+
+ROOT = Path(__file__).parent.parent
+MODULES = sorted((ROOT / "idres").rglob("*.py"))
+
+SHOE_SIZE = """
+from idres.fields.kit.field import Field, reading
+from idres.fields.kit.role import Role
+from idres.fields.kit.signal import Signal, same_or_not
+
+SHOE = Role("shoe", "Shoe size")
+FIELD = Field("Shoe size", (SHOE,), features=("shoes",), read=reading("shoes", SHOE),
+              signals=(Signal("shoe", "Shoe size", "shoes", same_or_not("shoe size", "shoes", m=0.9, u=0.1)),))
+"""
+USE_IT = """
+import idres, pandas
+table = pandas.DataFrame({"Name": ["Ann Hall"], "Shoe size": [39]})
+idres.resolve({"b": table, "c": table}, workspace="w")
+print(*idres.explain("b:#2", "c:#2", workspace="w")["words"])
+"""
+
+
+def test_one_name_has_one_meaning():
+    modules = [path.stem for path in MODULES if path.stem != "__init__"]
+    trees = [ast.parse(path.read_text("utf-8")) for path in MODULES]
+    classes = [
+        n.name
+        for tree in trees
+        for n in tree.body
+        if isinstance(n, ast.ClassDef) and n.name[0] != "_"
+    ]
+    assert [name for name, count in Counter(modules + classes).items() if count > 1] == []
+    assert len(list((ROOT / "idres").glob("*.py"))) <= 5
+
+
+def test_a_new_field_takes_a_module_and_a_header_and_no_migration(tmp_path):
+    matched(folder=tmp_path / "w", a="Name\nOmar Diaz")
+    for folder in ("idres", "config"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    (tmp_path / "idres" / "fields" / "shoe.py").write_text(SHOE_SIZE, "utf-8")
+    headers = tmp_path / "config" / "headers.toml"
+    headers.write_text(
+        headers.read_text("utf-8").replace("\n[roles]", '\n[roles]\nshoe = ["shoe size"]'), "utf-8"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", USE_IT],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": "."},
+        capture_output=True,
+        text=True,
+    )
+    assert "shoe size matches" in done.stdout, done.stderr
