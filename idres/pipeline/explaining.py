@@ -125,7 +125,8 @@ def _why_apart(
     con: sql.Connection, both: str, records: tuple[int, int], weighed: Weighed, settings: Matching
 ) -> list[str]:
     persons = sorted(people.person_of(con, record) for record in records)
-    likely, guard = percent(weighed.probability), [_GUARDS[weighed.guard]] if weighed.guard else []
+    likely = percent(weighed.probability)
+    guard = [_GUARDS[weighed.guard]] if weighed.guard and weighed.splink_weight > 0 else []
     if sql.scalar(
         con, "SELECT 1 FROM open_questions WHERE list_sort([person, candidate]) = ?", persons
     ):

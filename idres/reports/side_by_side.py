@@ -56,8 +56,9 @@ def side_by_side(
         judges = _JUDGES.get(field) or {evidence.signal(field.lower()).name}
         verdicts = {signal["verdict"] for signal in signals if signal["name"] in judges}
         verdict = next((worst for worst in ("differs", "close", "agrees") if worst in verdicts), "")
-        if joined(left, field) or joined(right, field):
-            lines.append(Line(field, joined(left, field), joined(right, field), verdict))
+        sides = joined(left, field), joined(right, field)
+        if any(sides):
+            lines.append(Line(field, *sides, verdict if all(sides) else ""))
     return lines
 
 

@@ -135,7 +135,7 @@ def learned_weights(levels: Sequence[dict[str, Any]]) -> alt.Chart:
         .encode(
             alt.X(
                 "weight:Q",
-                title="← speaks against        Weight        speaks for →",
+                title="← two people · weight in bits · one person →",
                 axis=alt.Axis(orient="top"),
             ),
             alt.Y(
@@ -177,7 +177,7 @@ def waterfall(steps: Sequence[Step]) -> alt.LayerChart:
         tooltip=["Step", "Why", "Weight"],
     )
     bars = base.mark_bar().encode(
-        alt.X("low:Q", title="← two people      Weight      one person →", scale=reach),
+        alt.X("low:Q", title="← two people · weight in bits · one person →", scale=reach),
         alt.X2("high:Q"),
         alt.Color("colour:N", scale=None),
     )
