@@ -6,9 +6,13 @@ from functools import lru_cache
 
 import pyarrow as pa
 
+from idres.base.paths import config
 from idres.fields.birth_date import BORN, DOBS
-from idres.fields.kit.field import ExactPass, Field, Key, Likely
+from idres.fields.kit.cells import Cells
+from idres.fields.kit.field import ExactPass, Field, Key, Likely, Parts
 from idres.fields.kit.likeness import (
+    alike,
+    no,
     shares,
 )
 from idres.fields.kit.role import Role
@@ -20,12 +24,27 @@ from idres.fields.kit.signal import (
     Signal,
     Verdict,
 )
+from idres.fields.kit.text import words
 from idres.fields.name import EITHER_NAME
 
 GOV_IDS, GOV_TAILS = "gov_ids", "gov_tails"
 HIDDEN = "••••"
 # US social security, UK national insurance and Spanish identity numbers, told by their shape.
 PATTERN = r"(?:\d{3}|[Xx*•#]{3})-(?:\d{2}|[Xx*•#]{2})-\d{4}|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"
+# In free text: those shapes, or any long code after a word that says what it is.
+_LABELS = r"ssn|ss ?#|social security|sin|i?tin|tax id|nino|national id|national insurance|passport"
+_WRITTEN = r"\d{3}-\d\d-\d{4}|\b[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"
+_IN_TEXT = re.compile(
+    rf"(?<!\d)(?<!\d-)(?:{_WRITTEN})(?!-?\d|[A-Za-z])"
+    rf"|(?P<label>\b(?i:{_LABELS})(?![a-z])\D{{0,20}}?)(?:\b[A-Z]{{1,3}})?\d(?:[ .-]?\d){{5,}}[A-Z]?"
+    r"(?<!\d{4}-\d\d-\d\d)(?!-?\d)"
+)
+MAY_BE_IN_TEXT = (
+    rf"{_WRITTEN}|(?i:\b(?:{_LABELS}))\D{{0,23}}\d"  # quick, for Arrow to pick cells by
+)
+# Two tails are of one kind if what comes before their digests is equal.
+_DIGEST = 12
+SAME_KIND = alike(f"x[:-{_DIGEST + 1}] = y[:-{_DIGEST + 1}]", GOV_TAILS)
 _LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEF" * 8
 _MASKED = re.compile(r"[X*•#]{3}")
 _FILLER = re.compile(r"(.)\1{4,}|0+|9999|0?123456789|987654321|\D*")
@@ -54,6 +73,10 @@ def hashed(value: str, key: bytes) -> str | None:
     return f"{whole}:{_tail(chars[-4:].zfill(4), key)}"
 
 
+def without_ids(text: str) -> str:
+    return _IN_TEXT.sub(lambda found: (found["label"] or "") + HIDDEN, text)
+
+
 def whole(cell: str) -> str:
     return f"nullif(split_part({cell}, ':', 1), '')"
 
@@ -69,7 +92,7 @@ def _tail(last_four: str, key: bytes) -> str:
 
 @lru_cache(maxsize=8)
 def _keyed(key: bytes) -> hashlib.blake2b:
-    return hashlib.blake2b(key=key, digest_size=12)
+    return hashlib.blake2b(key=key, digest_size=_DIGEST)
 
 
 def _digest(text: str, key: bytes) -> str:
@@ -77,6 +100,22 @@ def _digest(text: str, key: bytes) -> str:
     hasher.update(text.encode())
     # Letters only, so that a hash can never happen to spell an id.
     return hasher.digest().translate(_LETTERS).decode()
+
+
+def _read(cells: Cells) -> Parts:
+    columns, kinds = cells.layout.having(GOV_ID), config("headers")["gov_id_kinds"]
+    said = [
+        next((kind for kind, marks in kinds.items() if set(marks) & set(words(column.name))), "")
+        for column in columns
+    ]
+    tax = "tax" if "" in said else ""
+    said = [tax if kind == "tax_or_national" else kind for kind in said]
+    return {
+        name: [
+            found.after(kind) for found, kind in zip(cells.each(GOV_ID, read), said, strict=True)
+        ]
+        for name, read in ((GOV_IDS, whole), (GOV_TAILS, tail))
+    }
 
 
 def _hidden(values: pa.Array) -> pa.Array:
@@ -93,7 +132,7 @@ _SIGNAL = Signal("gov_id", "Government id", GOV_TAILS, (
     Level("government id's last four digits match", Verdict.AGREES, shares(GOV_TAILS),
           m=0.49, u=0.0001, says=Says.PERSONAL),
     Level("government id differs", Verdict.DIFFERS, OTHERWISE, m=0.01, u=0.9999, says=Says.DOUBT),
-), kin=Kin(most=12), guards=True, identifies=True, shown=_hidden)
+), kin=Kin(most=12), guards=True, identifies=True, silent_when=no(SAME_KIND), shown=_hidden)
 
 _PASS = ExactPass("gov_id", "Government id and birth date", "government id's last four digits and birth date match",
                   (GOV_TAILS, DOBS), turn=3, needs_surname=True, shown=_hidden)
@@ -104,7 +143,7 @@ FIELD = Field(
     (GOV_ID,),
     place=35,
     features=(GOV_IDS, GOV_TAILS),
-    read=lambda cells: {GOV_IDS: cells.each(GOV_ID, whole), GOV_TAILS: cells.each(GOV_ID, tail)},
+    read=_read,
     private=(GOV_IDS,),
     signals=(_SIGNAL,),
     passes=(_PASS,),

@@ -21,7 +21,7 @@ from idres.fields.manager import MANAGER_ID, MANAGER_NAME
 from idres.fields.name.roles import FULL_NAME, NAMING
 from idres.intake.guess import guess_roles
 from idres.intake.headers import role_of
-from idres.intake.protection import protect
+from idres.intake.protection import protect, with_copies
 from idres.intake.table import Table
 from idres.recipe import DateOrder, Source
 
@@ -56,7 +56,8 @@ def _describe(
         con.register("cells", table.data)
         samples = _samples(con, table)
         columns = []
-        for index, guess in enumerate(guess_roles(table.headers, samples)):
+        guesses = guess_roles(table.headers, samples)
+        for index, guess in enumerate(with_copies(table, guesses, samples, hashed)):
             name = table.headers[index]
             role = _role(source.column(name).role, guess, earlier.named(name))
             columns.append(_column(name, index, role, samples[index], name in hashed, guess))

@@ -12,6 +12,7 @@ from idres.fields.email import EMAIL
 from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.gov_id import GOV_ID
 from idres.fields.hire_date import HIRE_DATE, HIRE_YEAR
+from idres.fields.kit import dates
 from idres.fields.kit.role import OTHER, Role
 from idres.fields.kit.text import CODE, mostly, share, words
 from idres.fields.name.nicknames import formal_names
@@ -37,7 +38,11 @@ def guess_roles(headers: Sequence[str], samples: Sequence[Sequence[str]]) -> lis
 def _guess(header: str, values: Sequence[str]) -> Role:
     spelled, within = role_of(header), role_within(header)
     # Hashed whoever it belongs to, and whatever the header says.
-    if share(values, gov_id.PATTERN) > 0.5 or (within == GOV_ID and _fits(within, values)):
+    if share(values, gov_id.PATTERN) > 0.5:
+        return GOV_ID
+    if GOV_ID in (spelled, within) and mostly(values, dates.UNMISTAKABLE):
+        return OTHER  # such as a passport's expiry
+    if within == GOV_ID and _fits(within, values):
         return GOV_ID
     if spelled:
         return _checked(spelled, header, values)

@@ -1,44 +1,88 @@
 """Government ids leave a table here, before it is stored or shown."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from idres.base.arrays import changed
 from idres.fields import gov_id
-from idres.fields.gov_id import GOV_ID
+from idres.fields.gov_id import GOV_ID, HIDDEN
 from idres.fields.kit.layout import Column
+from idres.fields.kit.role import Role
 from idres.intake.table import Table
 
-# A social security number in a note, or in a row whose cells have slipped.
-_STRAY = r"(^|[^\d-])\d{3}-\d\d-\d{4}($|[^\d-])"
+FEWEST_DIGITS = 7  # shorter numbers are equal to some government id by chance
+_NUMBER = rf"\d{{{FEWEST_DIGITS},}}"
+
+
+def with_copies(
+    table: Table, guesses: Sequence[Role], samples: Sequence[Sequence[str]], hashed: Collection[str]
+) -> list[Role]:
+    """A column that mostly repeats a government id, as some employee numbers do, is one too."""
+    clear = [
+        n for n, name in enumerate(table.headers) if guesses[n] == GOV_ID and name not in hashed
+    ]
+    if not clear:
+        return list(guesses)
+    secret = _digits([table.data[f"c{index}"] for index in clear])
+    found = []
+    for guess, sample in zip(guesses, samples, strict=True):
+        own = _digits([pa.chunked_array([sample], pa.string())])
+        shared = pc.is_in(secret, own).true_count if len(own) else 0
+        found.append(GOV_ID if 2 * shared > len(set(sample)) else guess)
+    return found
 
 
 def protect(table: Table, columns: Sequence[Column], key: bytes) -> Table:
     data, warnings = table.data, list(table.warnings)
+    secret = _digits([data[column.cell] for column in columns if column.hashed])
     for column in columns:
-        cells = data[column.cell]
+        cells = data[column.cell].combine_chunks()
         if column.hashed:
-            cells = _hashed(cells, key)
+            safe = _hashed(cells, key)
         elif column.guess == GOV_ID or column.usual_dates:
             continue  # the analyst has said that these are something else
-        elif strays := _count_strays(cells):
-            cells = pc.replace_substring_regex(cells, _STRAY, rf"\1{gov_id.HIDDEN}\2")
+        else:
+            safe = _without_strays(cells, secret)
+            if safe is cells or not (strays := pc.not_equal(safe, cells).true_count):
+                continue
             warnings.append(
                 f"{column.name}: {strays:,} value(s) look like a government id, and were hidden."
             )
-        data = data.set_column(column.index + 1, column.cell, cells)
+        data = data.set_column(column.index + 1, column.cell, safe)
     return replace(table, data=data, warnings=tuple(warnings))
 
 
-def _count_strays(cells: pa.ChunkedArray) -> int:
-    long_enough = cells.filter(pc.greater(pc.binary_length(cells), 10))
-    dashed = long_enough.filter(pc.match_substring(long_enough, "-"))
-    return int(pc.sum(pc.match_substring_regex(dashed, _STRAY), min_count=0).as_py())
+def _digits(columns: Sequence[pa.ChunkedArray]) -> pa.Array:
+    """The distinct long numbers among the cells, without their marks and leading zeros."""
+    cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
+    bare = pc.utf8_ltrim(pc.replace_substring_regex(cells, r"\.0$|\D", ""), "0")
+    return pc.unique(bare.filter(pc.greater_equal(pc.binary_length(bare), FEWEST_DIGITS)))
 
 
-def _hashed(cells: pa.ChunkedArray, key: bytes) -> pa.Array:
-    encoded = cells.combine_chunks().dictionary_encode()
+def _without_strays(cells: pa.Array, secret: pa.Array) -> pa.Array:
+    """An id in a note or in a row whose cells have slipped, by its shape or by being one of the file's own."""
+    shaped = pc.match_substring_regex(cells, gov_id.MAY_BE_IN_TEXT).fill_null(False)
+    cells = changed(
+        cells, shaped, lambda found: pa.array(map(gov_id.without_ids, found.to_pylist()))
+    )
+    if not len(secret):
+        return cells
+    first = pc.extract_regex(cells, rf"(?P<digits>{_NUMBER})").field(0)
+    # Numbers of different kinds are equal by chance now and then, but seldom from nine digits.
+    own = pc.and_(
+        pc.is_in(pc.utf8_ltrim(first, "0"), secret), pc.greater_equal(pc.binary_length(first), 9)
+    )
+    return changed(
+        cells,
+        own.fill_null(False),
+        lambda found: pc.replace_substring_regex(found, _NUMBER, HIDDEN),
+    )
+
+
+def _hashed(cells: pa.Array, key: bytes) -> pa.Array:
+    encoded = cells.dictionary_encode()
     hashes = [gov_id.hashed(value, key) for value in encoded.dictionary.to_pylist()]
     return pa.array(hashes, pa.string()).take(encoded.indices)

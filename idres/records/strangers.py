@@ -4,7 +4,7 @@ from itertools import product
 
 from idres.fields.birth_date import DOBS
 from idres.fields.email import EMAILS
-from idres.fields.gov_id import GOV_TAILS
+from idres.fields.gov_id import GOV_TAILS, SAME_KIND
 from idres.fields.hire_date import HIRE_DATES
 from idres.fields.kit.likeness import (
     DIGIT_OFF,
@@ -46,7 +46,7 @@ _VOUCHED = all_of(shares(SURNAMES), any_of(shares(DOBS), shares(EMAILS), shares(
 _CLUES = (
     _differs(SURNAMES, alike(TYPO, SURNAMES), _meet((SURNAMES, SURNAME_PARTS), (SURNAME_PARTS,))),
     _differs(DOBS, alike(DIGIT_OFF, DOBS)),
-    _differs(GOV_TAILS),
+    _differs(GOV_TAILS, no(SAME_KIND)),
     _differs(HIRE_DATES),
 )
 # A new surname and email is a marriage, and any one other difference may be a correction.

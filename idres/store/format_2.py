@@ -61,6 +61,7 @@ def migrate(con: sql.Connection) -> None:
         )
     con.execute(
         """ALTER TABLE records DROP COLUMN usual_name;
+           UPDATE records SET checksum = NULL;
            CREATE OR REPLACE VIEW open_questions AS
                SELECT q.*, a.person, b.person AS candidate FROM questions q
                JOIN assignments a USING (record_id) JOIN assignments b ON b.record_id = q.candidate_id

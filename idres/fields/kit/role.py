@@ -29,6 +29,7 @@ class Role:
     same: Reader | None = None  # equal for two cells that differ only in format
     slip: str = ""  # a test for a slip of the hand between two such values, if not the usual one
     by_header: bool = False  # two such columns mean the same only if they are headed the same
+    on_screen: Callable[[str], str] | None = None  # what a page shows in place of a value
     moves: bool = False  # a change in it makes someone a mover
 
     def __str__(self) -> str:

@@ -1,0 +1,26 @@
+"""Bank accounts. They are exported as they are, and masked on screen."""
+
+import re
+
+from idres.fields.gov_id import HIDDEN
+from idres.fields.kit.field import Field
+from idres.fields.kit.role import Role
+
+
+def masked(written: str) -> str:
+    """Each account with only its last four characters. A list of them is parted by semicolons."""
+    return re.sub(r"[^;\s][^;]*(?=[^;]{4})", HIDDEN, written)
+
+
+BANK_ACCOUNT = Role(
+    "bank_account",
+    "Bank account",
+    shape=r"[A-Z]{0,2}[\d*xX•][\w *•-]{5,}",
+    several=True,
+    gives="",
+    by_header=True,
+    slip="false",
+    on_screen=masked,
+)
+
+FIELD = Field("Bank account", (BANK_ACCOUNT,), features=(), read=lambda _: {}, shown=lambda _: [])
