@@ -1,6 +1,17 @@
 """Reconcile people across HR systems. These names are the public API; the modules are not."""
 
-from idres.api import Comparison, Result, compare, decide, explain, inspect, lookup, resolve, undo
+from idres.api import (
+    Comparison,
+    Result,
+    compare,
+    decide,
+    erase,
+    explain,
+    inspect,
+    lookup,
+    resolve,
+    undo,
+)
 from idres.base.errors import IdresError
 
 __all__ = [
@@ -9,6 +20,7 @@ __all__ = [
     "Result",
     "compare",
     "decide",
+    "erase",
     "explain",
     "inspect",
     "lookup",

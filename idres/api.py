@@ -13,11 +13,11 @@ from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.failures import guarded
 from idres.base.progress import Progress
-from idres.export import delivery, resolved
+from idres.export import resolved
 from idres.jobs import Given, Named, PathLike
 from idres.reports.merged import Selection
-from idres.reports.summary import summarise
-from idres.workspace import Workspace
+from idres.reports.summary import Summary, summarise
+from idres.workspace import Workspace, master_id
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,14 @@ def resolve(
     else:
         tables = [(None, table) for table in files]
     if out:
-        delivery.check_folder(Path(out))
+        jobs.check_output(Path(out), tables)
     with guarded(), Workspace(Path(workspace) if workspace else None) as opened:
         jobs.match(opened, tables, anchor, jobs.load_recipe(recipe), Progress())
         if out:
-            opened.read(jobs.export, Path(out), jobs.paths_of(tables), excel=excel)
-        return opened.read(_result)
+            return opened.read(
+                _result, opened.read(jobs.export, Path(out), excel=excel, recipe=recipe)
+            )
+        return opened.read(_result, opened.read(summarise))
 
 
 def compare(
@@ -113,7 +115,7 @@ def undo(decision: int | None = None, *, workspace: PathLike) -> int:
 def lookup(reference: str, *, workspace: PathLike) -> str:
     """The current master_id of 'source:id', or of a master_id that was exported earlier."""
     with guarded(), Workspace(Path(workspace)) as opened:
-        return opened.lookup(reference)
+        return master_id(opened.find_person(reference))
 
 
 def explain(first: str, second: str, *, workspace: PathLike) -> dict[str, Any]:
@@ -122,8 +124,18 @@ def explain(first: str, second: str, *, workspace: PathLike) -> dict[str, Any]:
         return opened.explain(opened.find_record(first), opened.find_record(second)).to_json()
 
 
-def _result(con: sql.Connection) -> Result:
+def erase(reference: str | None = None, *, source: str | None = None, workspace: PathLike) -> int:
+    """Erase a person ('source:id' or a master_id), or all of a source's files, for good. Returns the number of rows."""
+    if (reference is None) == (source is None):
+        raise IdresError("Name either a person or a source to erase.")
+    with guarded(), Workspace(Path(workspace)) as opened:
+        if reference is not None:
+            return opened.erase_person(opened.find_person(reference))
+        return opened.erase_source(str(source))
+
+
+def _result(con: sql.Connection, summary: Summary) -> Result:
     merged, mappings, conflicts = (
         sql.arrow(con, output.query).to_pandas() for output in resolved.tables(con, Selection())[:3]
     )
-    return Result(merged, mappings, conflicts, summarise(con).to_json())
+    return Result(merged, mappings, conflicts, summary.to_json())

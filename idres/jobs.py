@@ -98,13 +98,25 @@ def _over(recipe: Recipe, stored: Recipe, given: set[str]) -> Recipe:
     return replace(recipe, sources=(*listed.values(), *others), anchor=None)
 
 
-def export(con: sql.Connection, folder: Path, inputs: Sequence[Path], *, excel: bool) -> Summary:
-    """Several files at a time, unless their queries do not fit in memory together."""
+def check_output(folder: Path, tables: Sequence[Named]) -> None:
+    delivery.check_folder(folder, paths_of(tables), resolved.is_output)
+
+
+def export(
+    con: sql.Connection, folder: Path, *, excel: bool, recipe: PathLike | None = None
+) -> Summary:
+    """Several files at a time, unless their queries do not fit in memory together. `recipe` is kept."""
 
     def write(totals: Callable[[], Summary], at_once: bool) -> Summary:
         writers = resolved.writers(con, Selection(), totals, excel=excel, at_once=at_once)
-        delivery.to_folder(writers, folder, inputs, at_once=at_once)
-        return totals()
+        if recipe and delivery.same_file(Path(recipe), folder / resolved.RECIPE):
+            writers[resolved.RECIPE_AS_RUN] = writers.pop(resolved.RECIPE)
+        delivery.to_folder(writers, folder, at_once=at_once)
+        older = sorted(
+            p.name for p in folder.iterdir() if resolved.is_output(p.name) and p.name not in writers
+        )
+        stale = f"{folder} still holds {', '.join(older)} from an earlier run. This run did not write that."
+        return replace(totals(), warnings=totals().warnings + [stale] * bool(older))
 
     with suppress(duckdb.OutOfMemoryException), con.cursor() as own, ThreadPoolExecutor(1) as pool:
         return write(pool.submit(summarise, own).result, at_once=True)
@@ -117,7 +129,7 @@ def compare_files(
 ) -> tuple[compare.FileComparison, list[str]]:
     """The comparison, and the warnings of the run behind it."""
     if out:
-        delivery.check_folder(out)
+        delivery.check_folder(out, paths_of([old, new]), comparison.is_output)
     stems = [
         name or (Path(t).stem if isinstance(t, str | os.PathLike) else "") for name, t in (old, new)
     ]
@@ -130,7 +142,7 @@ def compare_files(
         warnings = workspace.read(cautions)
     if out:
         progress.stage("writing")
-        delivery.to_folder(comparison.writers(found), out, paths_of([old, new]))
+        delivery.to_folder(comparison.writers(found), out)
     return found, warnings
 
 

@@ -12,7 +12,7 @@ from idres.pipeline import adding, explaining, run
 from idres.pipeline.adding import Change
 from idres.pipeline.explaining import Explanation
 from idres.recipe import Recipe, default_recipe
-from idres.store import decisions, files, people, runs
+from idres.store import decisions, erasing, files, people, runs
 from idres.store.database import FILE_NAME, Database
 from idres.store.files import StoredFile
 from idres.store.people import master_id
@@ -82,9 +82,9 @@ class Workspace:
         """The record behind 'source:id' or 'source:#row'."""
         return self.read(people.find_record, reference)
 
-    def lookup(self, reference: str) -> str:
-        """The current master_id of a record, or of a master_id that was exported earlier."""
-        return master_id(self.read(people.find_person, reference))
+    def find_person(self, reference: str) -> int:
+        """The person behind a record, or behind a master_id however long ago it was exported."""
+        return self.read(people.find_person, reference)
 
     def explain(self, first: int, second: int) -> Explanation:
         return self.read(explaining.explain, first, second)
@@ -129,6 +129,16 @@ class Workspace:
     def undo_all(self, decision_ids: Sequence[int]) -> None:
         with self._database.writing() as con:
             decisions.undo_all(con, decision_ids)
+
+    def erase_person(self, person: int) -> int:
+        with self._database.writing() as con:
+            return erasing.person(con, person)
+
+    def erase_source(self, name: str) -> int:
+        with self._database.writing() as con:
+            rows = erasing.source(con, name)
+            views.refresh(con)
+            return rows
 
     def delete(self) -> None:
         self._database.delete()

@@ -3,14 +3,18 @@
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import duckdb
 import pytest
+from streamlit.testing.v1 import AppTest
 
+import idres
 from idres import IdresError, jobs
 from idres.base import sql
+from idres.base.paths import HOME_VARIABLE, app_root
 from idres.base.progress import STAGES, Progress
-from idres.export import resolved
+from idres.export import delivery, resolved
 from idres.intake.uploads import Upload
 from idres.store import migrations
 from idres.workspace import Workspace
@@ -114,7 +118,7 @@ def test_files_that_do_not_fit_in_memory_together_are_written_in_turn(
     waiting, monkeypatch, tmp_path
 ):
     workspace, _ = waiting
-    workspace.read(jobs.export, tmp_path / "together", [], excel=False)
+    workspace.read(jobs.export, tmp_path / "together", excel=False)
     write_csv = resolved.write_csv
 
     def only_alone(*arguments):
@@ -124,7 +128,7 @@ def test_files_that_do_not_fit_in_memory_together_are_written_in_turn(
 
     caller = threading.current_thread()
     monkeypatch.setattr(resolved, "write_csv", only_alone)
-    workspace.read(jobs.export, tmp_path / "in turn", [], excel=False)
+    workspace.read(jobs.export, tmp_path / "in turn", excel=False)
     together, in_turn = (
         {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
         for name in ("together", "in turn")
@@ -189,3 +193,78 @@ def test_deleting_removes_only_the_workspaces_own_files(waiting):
     (workspace.folder / "mine.txt").write_text("keep")
     workspace.delete()
     assert [path.name for path in workspace.folder.iterdir()] == ["mine.txt"]
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:5000],
+        lambda data: data[:12288].ljust(len(data), b"\0"),
+        lambda data: b"not a database" * 2000,
+    ],
+    ids=["cut", "cut in its header", "zeroed", "something else"],
+)
+def test_a_damaged_workspace_is_called_so_and_can_be_deleted(tmp_path, monkeypatch, harm):
+    workspace = matched(folder=tmp_path / "Could not set lock", a="Name\nAnn Hall")
+    path = workspace.folder / "workspace.duckdb"
+    path.write_bytes(harm(path.read_bytes()))
+    with pytest.raises(IdresError, match="is damaged"):
+        workspace.run()
+    monkeypatch.setenv(HOME_VARIABLE, str(tmp_path))
+    (tmp_path / "last-opened").write_text(workspace.folder.name)
+    start = AppTest.from_file(str(app_root() / "app.py"), default_timeout=60).run()
+    assert {"Try the sample", "Delete"} <= {button.label for button in start.button}
+    workspace.delete()
+    assert not workspace.folder.exists()
+
+
+def test_a_first_run_that_dies_does_not_spoil_the_next(write, tmp_path):
+    file, folder = write("a.csv", "Name\nAnn Hall"), tmp_path / "w"
+    limited = (
+        f"ulimit -f 5; exec {IDRES} resolve {file} --out {tmp_path / 'o'} --workspace {folder}"
+    )
+    assert subprocess.run(["bash", "-c", limited], capture_output=True).returncode == 2
+    assert idres.resolve(file, workspace=folder).summary["people"] == 1
+
+
+def test_a_refused_command_leaves_no_run_behind(write, tmp_path):
+    file, folder = write("a.csv", "Name\nAnn Hall"), tmp_path / "w"
+    with pytest.raises(IdresError, match="would replace the input"):
+        idres.resolve(
+            [file, write("a_with_master_id.csv", "Name\nBo Chen")], out=tmp_path, workspace=folder
+        )
+    assert not folder.exists()
+
+
+def test_a_given_recipe_is_kept_and_older_outputs_are_named(write, tmp_path):
+    file, recipe = write("a.csv", "Name\nAnn Hall"), write("recipe.toml", "# agreed with audit")
+    write("resolved_employees.xlsx", "last month's")
+    [warning] = idres.resolve(file, recipe=recipe, out=tmp_path).summary["warnings"]
+    assert "resolved_employees.xlsx" in warning
+    assert (
+        recipe.read_text() == "# agreed with audit\n" and (tmp_path / "recipe_as_run.toml").exists()
+    )
+
+
+@pytest.mark.parametrize("failing", ["writing", "replacing"])
+def test_the_output_is_all_old_or_all_new(tmp_path, monkeypatch, failing):
+    names = ["a.csv", "b.csv", "c.csv"]
+    delivery.to_folder(dict.fromkeys(names, lambda out: out.write(b"old")), tmp_path)
+    move = Path.replace
+
+    def refuse(*_):
+        raise PermissionError(13, "Permission denied", str(tmp_path / "b.csv"))
+
+    writers = dict.fromkeys(names, lambda out: out.write(b"new"))
+    if failing == "writing":
+        writers["b.csv"] = refuse
+    else:
+        monkeypatch.setattr(
+            Path, "replace", lambda path, to: refuse() if path.name == "b.csv" else move(path, to)
+        )
+    with pytest.raises(IdresError, match=r"b\.csv in .* could not be written"):
+        delivery.to_folder(writers, tmp_path)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(
+        names, "old"
+    )

@@ -1,6 +1,8 @@
 import random
 from dataclasses import replace
 
+import pytest
+
 import idres
 from idres.fields.name.roles import FULL_NAME
 from idres.intake.uploads import Upload
@@ -195,3 +197,76 @@ def test_rows_that_match_nobody_can_be_held():
     )
     workspace.keep([record])
     assert len(merged(workspace)) == 5
+
+
+SHORT = "ID,Name,Email\n1,Ann Hall,a@x.example\n2,Bo Chen,b@x.example"
+
+
+@pytest.mark.parametrize(
+    ("holder", "outcome"),
+    [
+        ("David Okafor,do@x.example", "same"),
+        ("Dave Okafor,dave@x.example", "same"),
+        ("David Lindqvist,do@x.example", "same"),
+        ("David Lindqvist,dl@x.example", "asked"),
+        ("Davod Keller,dk@x.example", "new"),
+        ("Omar Diaz,od@x.example", "new"),
+    ],
+)
+def test_a_number_that_lay_unused(holder, outcome):
+    workspace = matched(
+        hris=f"{SHORT}\n7,David Okafor,do@x.example", pay="ID,Salary\n1,10\n2,20\n7,70"
+    )
+    leaver = ids(workspace)["hris:7"]
+    replaced(workspace, "hris", SHORT)
+    now = replaced(workspace, "hris", f"{SHORT}\n7,{holder}")["hris:7"]
+    assert ("same" if now == leaver else "asked" if open_questions(workspace) else "new") == outcome
+    assert ("now belong to others" in " ".join(workspace.read(cautions))) == (outcome == "new")
+
+
+def test_a_leaver_returns_to_a_number_that_was_recycled_meanwhile():
+    workspace = matched(hris=f"{SHORT}\n7,David Okafor,do@x.example")
+    before = ids(workspace)
+    replaced(workspace, "hris", f"{SHORT}\n7,Omar Diaz,od@x.example")
+    assert replaced(workspace, "hris", f"{SHORT}\n7,David Okafor,do@x.example") == before
+
+
+def test_a_new_surname_that_nothing_confirms_is_pointed_out():
+    workspace = matched(hris=SHORT)
+    replaced(workspace, "hris", SHORT.replace("Hall,a@", "Reyes,ar@"))
+    assert "1 id(s) have a new surname" in " ".join(workspace.read(cautions))
+
+
+def parted(workspace, *references):
+    workspace.decide(*map(workspace.find_record, references), same=False)
+
+
+def test_a_row_with_no_id_is_itself_again_after_an_absence():
+    workspace = matched(hris=numbered(STAFF), time="Name,Hours\nAnn Hall,1\nBo Chen,2")
+    parted(workspace, "hris:3", "time:#3")
+    before = ids(workspace)
+    replaced(workspace, "time", "Name,Hours\nAnn Hall,3")
+    assert replaced(workspace, "time", "Name,Hours\nAnn Hall,4\nBo Chen,5") == before
+
+
+def test_a_namesake_of_someone_who_was_parted_is_asked_about():
+    workspace = matched(hris=numbered(STAFF), ats="ID,Name,Email\nA1,Bo Chen,\nA2,Al Roy,")
+    parted(workspace, "hris:3", "ats:A1")
+    replaced(workspace, "ats", "ID,Name,Email\nA2,Al Roy,")
+    after = replaced(workspace, "ats", "ID,Name,Email\nA2,Al Roy,\nA9,Bo Chen,bo@x.example")
+    assert after["ats:A9"] != after["hris:3"]
+    assert ("ats:A9", "hris:3") in open_questions(workspace)
+
+
+@pytest.mark.parametrize("start", [2, 101], ids=["shifted", "all new"])
+def test_decisions_outlive_reissued_ids_and_a_change_of_settings(start):
+    workspace = matched(hris=numbered(STAFF), pay=f"{PAY}\nThe Boss,,5")
+    parted(workspace, "hris:2", "pay:#2")
+    workspace.decide(workspace.find_record("hris:1"), workspace.find_record("pay:#3"), same=True)
+    before = ids(workspace)
+    after = replaced(workspace, "hris", numbered(STAFF, start))
+    assert sorted(after.values()) == sorted(before.values())
+    workspace.update(lambda recipe: recipe.with_matching(link=0.9))
+    workspace.run()
+    assert ids(workspace) == after
+    assert (groups(workspace), open_questions(workspace)) == ({f"hris:{start} pay:#3"}, set())

@@ -10,7 +10,7 @@ import idres
 from idres import IdresError, jobs
 from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.evidence import EVIDENCE
-from idres.fields.gov_id import GOV_ID
+from idres.fields.gov_id import GOV_ID, without_ids
 from idres.fields.kit.role import OTHER
 from idres.fields.phone import PHONE
 from idres.intake.uploads import Upload
@@ -22,7 +22,7 @@ SECRETS = ["536904399", "447128856"]
 
 def everything(workspace, out):
     """The workspace's raw bytes and decoded tables, and its unzipped exports."""
-    workspace.read(jobs.export, out, [], excel=True)
+    workspace.read(jobs.export, out, excel=True)
     tables = query(workspace, "SELECT table_name FROM duckdb_tables()")
     found = [repr(query(workspace, f"FROM {table}")).encode() for (table,) in tables]
     for path in (*workspace.folder.rglob("*"), *out.iterdir()):
@@ -84,8 +84,24 @@ def test_a_column_marked_late_is_forgotten(tmp_path, was):
             "Name,SSN,Team\nAnn Hall,,A",
             "Name,SSN,Team\nHall, Ann,536-90-4399,A\nBo Chen,,B\nCy Young,,B",
         ),
+        ("Name\nAnn Hall", "Employee ID,Name,SSN\n536904399,Ann Hall,536-90-4399"),
+        (
+            "Name\nAnn Hall",
+            "ID,Name,SSN\n1,Bo Chen,\n2,Cy Young,447128856\n536904399,Ann Hall,536904399",
+        ),
+        ("Name\nAnn Hall", "Name,Tax Identification Number\nAnn Hall,536904399"),
+        ("Name\nAnn Hall", "Name,Passport,Passport Expiry\nAnn Hall,536904399,2031-02-03"),
     ],
-    ids=["a column changes its contents", "in a note", "someone else's", "a slipped row"],
+    ids=[
+        "a column changes its contents",
+        "in a note",
+        "someone else's",
+        "a slipped row",
+        "as the id",
+        "as one id",
+        "tax",
+        "passport",
+    ],
 )
 def test_ids_in_unexpected_places(tmp_path, first, second):
     workspace = matched(folder=tmp_path / "workspace", a=first)
@@ -93,6 +109,60 @@ def test_ids_in_unexpected_places(tmp_path, first, second):
     workspace.run()
     found = everything(workspace, tmp_path / "out")
     assert "536-90-4399" not in found and "536904399" not in found
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ("was 412-55-1834 398-56-5586", "was •••• ••••"),
+        ("SSN-185-90-4677", "SSN-••••"),
+        ("ssn124421348, checked", "ssn••••, checked"),
+        ("passport no. X1234567 seen", "passport no. •••• seen"),
+        ("NI is AB 12 34 56 C", "NI is ••••"),
+        *(
+            (text, text)
+            for text in (
+                "passport seen 2025-03-04",
+                "312-555-0142",
+                "Martin 123456789",
+                "EMP123456A",
+            )
+        ),
+    ],
+)
+def test_ids_in_free_text(typed, kept):
+    assert without_ids(typed) == kept
+
+
+def test_what_the_analyst_types_holds_no_id(tmp_path):
+    workspace = matched(
+        folder=tmp_path / "w", a=f"Name,SSN,Team\nAnn Hall,{SECRETS[0]},A\nBo Chen,,B"
+    )
+    workspace.decide(0, 1, same=False, reason=f"hers is {SECRETS[0]}, ticket 202611004")
+    workspace.pick(1, "name:team", "402-82-9753")
+    workspace.note("a:b", {1: f"SSN {SECRETS[1]}"})
+    found = everything(workspace, tmp_path / "out")
+    assert [text for text in (*SECRETS, "402-82-9753", "202611004") if text in found] == [
+        "202611004"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("other", "said"),
+    [
+        (f"Passport\nAnn Hall,{SECRETS[0]}", []),
+        (f"Passport\nAnn Hall,{SECRETS[1]}", []),
+        (f"Tax ID\nAnn Hall,{SECRETS[0]}", ["government id matches"]),
+        (f"SSN,Tax ID\nAnn Hall,{SECRETS[1]},{SECRETS[0]}", ["government id differs"]),
+    ],
+)
+def test_two_kinds_of_id_are_not_compared(other, said):
+    signals = (
+        matched(a=f"Name,SSN\nAnn Hall,{SECRETS[0]}", b=f"Name,{other}")
+        .explain(0, 1)
+        .weighed.signals
+    )
+    assert [signal["words"] for signal in signals if signal["name"] == "gov_id"] == said
 
 
 def test_no_cell_becomes_a_formula(write, tmp_path):
@@ -126,7 +196,7 @@ def test_headers_and_file_names_are_only_text(tmp_path):
         [Upload.of_bytes("../../o'brien\"; --.csv", data), Upload.of_bytes("b.csv", data, "../up")]
     )
     workspace.run()
-    workspace.read(jobs.export, tmp_path / "out", [], excel=True)
+    workspace.read(jobs.export, tmp_path / "out", excel=True)
     [row] = read_csv(tmp_path / "out" / "resolved_employees.csv")
     assert list(row.values())[3:11] == list("abcdefgh") and row["master_id"] == "P0000001"
     assert {path.name for path in tmp_path.iterdir()} == {"workspace", "out"}

@@ -25,7 +25,7 @@ def released(request, tmp_path):
 
 def test_it_gives_the_files_that_its_release_gave(released, tmp_path):
     workspace, expected = released
-    workspace.read(jobs.export, tmp_path / "out", [], excel=False)
+    workspace.read(jobs.export, tmp_path / "out", excel=False)
     for path in expected.glob("*.csv"):
         kept = read_csv(path)
         now = read_csv(tmp_path / "out" / path.name)

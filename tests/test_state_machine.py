@@ -5,25 +5,43 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from idres import IdresError
+from idres.store import files
 from tests.helpers import matched, query, upload
 
 NAMES = ["Maria Lopes", "Maria Lopes", "Kofi Mensah", "Ann Hall", "Ann Hall", "Bo Chen"]
-ROWS = {
-    "hris": ["ID,Name,Email", *(f"{n},{name},p{n}@x.example" for n, name in enumerate(NAMES, 1))],
-    "pay": [
-        "ID,Name,Email",
-        *(f"P{9 - n},{name},p{n}@x.example" for n, name in enumerate(NAMES, 1)),
-    ],
-    "course": ["Name", "Maria Lopes", "Kofi Mensah", "Ann Hall", "Bo Chen"],
-}
+NEWCOMERS = ["Omar Diaz", "Maria Keller", "Kofi Brandt", "Ines Duarte", "Anna Weiss", "Tom Ek"]
+
+
+def export(source, kept=range(5), month=0, offset=0, recycled=()):
+    """A row's `Truth` says which human it is, and is not used to match."""
+    people = [
+        (n, n + 10, NEWCOMERS[n]) if n in recycled else (n, n, NAMES[n]) for n in sorted(kept)
+    ]
+    if source == "course":  # no ids, and a cell that changes every month
+        return "\n".join(
+            [
+                "Name,Score,Truth",
+                *(f"{name},{month},h{h}" for n, h, name in people if n in (0, 2, 3, 5)),
+            ]
+        )
+    number = {"hris": lambda n: n + 1 + offset, "pay": lambda n: f"P{90 - n - offset}"}[source]
+    return "\n".join(
+        [
+            "ID,Name,Email,Truth",
+            *(f"{number(n)},{name},p{h}@x.example,h{h}" for n, h, name in people),
+        ]
+    )
+
+
+SOURCES = ("hris", "pay", "course")
 picks = st.integers(0, 99)
 
 
 class Workspace(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.workspace = matched(**{name: "\n".join(rows[:-1]) for name, rows in ROWS.items()})
-        self.founders = {}
+        self.workspace = matched(**{source: export(source) for source in SOURCES})
+        self.founders, self.month, self.offsets = {}, 0, dict.fromkeys(SOURCES, 0)
         self.before = []  # the state before each decision made since the last run
 
     def teardown(self):
@@ -63,13 +81,31 @@ class Workspace(RuleBasedStateMachine):
         self.run()
         assert not unchanged or self.state() == before
 
-    @rule(source=st.sampled_from(sorted(ROWS)), kept=st.sets(st.integers(1, 6), min_size=3))
-    def replace_a_file(self, source, kept):
-        rows = ROWS[source]
+    def replace(self, source, **how):
+        self.month += 1
         self.workspace.add(
-            [upload(source, "\n".join([rows[0], *(rows[n] for n in kept if n < len(rows))]))]
+            [upload(source, export(source, month=self.month, offset=self.offsets[source], **how))]
         )
         self.run()
+
+    @rule(source=st.sampled_from(SOURCES), kept=st.sets(st.integers(0, 5), min_size=3))
+    def some_are_absent(self, source, kept):
+        self.replace(source, kept=kept)
+
+    @rule(source=st.sampled_from(SOURCES))
+    def an_export_is_cut_short_and_sent_again(self, source):
+        self.replace(source, kept=range(1))
+        self.replace(source, kept=range(6))
+
+    @rule(number=st.integers(0, 5))
+    def a_leavers_number_is_recycled(self, number):
+        self.replace("hris", kept=set(range(6)) - {number})
+        self.replace("hris", kept=range(6), recycled={number})
+
+    @rule(source=st.sampled_from(SOURCES[:2]))
+    def ids_are_reissued(self, source):
+        self.offsets[source] += 10
+        self.replace(source, kept=range(6))
 
     @rule(a=picks, b=picks)
     def merge(self, a, b):
@@ -112,6 +148,31 @@ class Workspace(RuleBasedStateMachine):
             (person[a] == person[b]) == same
             for same, a, b in self.ask("SELECT same, a, b FROM decided_pairs")
         )
+
+    def humans(self):
+        """For each record, its source and the humans that its rows have ever been."""
+        found = {}
+        for file in self.workspace.read(files.every):
+            truth = file.layout.named("Truth").cell
+            rows = f"SELECT record_id, {truth} FROM {file.cells} JOIN record_rows USING (row)"
+            for record, human in self.ask(f"{rows} WHERE file_id = {file.file_id}"):
+                found.setdefault(record, set()).add((file.source, human))
+        return found
+
+    @invariant()
+    def a_record_is_one_human_and_a_parting_outlives_it(self):
+        humans, person = self.humans(), dict(self.state()[0])
+        assert all(len(found) == 1 for found in humans.values())
+        if self.ask("FROM decided_pairs WHERE same"):
+            return  # a merge may rightly have joined a later record
+        active = [record for (record,) in self.ask("SELECT record_id FROM records WHERE active")]
+        for pair in self.ask("SELECT a, b FROM decided_pairs"):
+            a, b = (humans[record] for record in pair)
+            if {source for source, _ in a} != {source for source, _ in b}:
+                later = [
+                    [r for r in active if humans[r] == humans[old] and r >= old] for old in pair
+                ]
+                assert not {person[r] for r in later[0]} & {person[r] for r in later[1]}
 
     @invariant()
     def no_id_is_reused_or_lost(self):

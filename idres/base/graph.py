@@ -1,11 +1,18 @@
 """Connected groups of numbered things."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from idres.base.sql import Ints
 
 Edges = tuple[Ints, Ints]
 NO_EDGES: Edges = (np.zeros(0, np.int64), np.zeros(0, np.int64))
+
+
+def all_edges(parts: Iterable[Edges]) -> Edges:
+    a, b = (np.concatenate(side) for side in zip(NO_EDGES, *parts, strict=True))
+    return a, b
 
 
 def components(size: int, a: Ints, b: Ints) -> Ints:

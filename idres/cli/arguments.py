@@ -64,7 +64,12 @@ def parser() -> argparse.ArgumentParser:
     explain = command(commands.explain)
     explain.add_argument("records", nargs=2, metavar="SOURCE:ID")
     explain.add_argument("--json", action="store_true", help="print JSON")
-    for user in (decide, undo, lookup, explain):
+    erase = command(commands.erase)
+    what = erase.add_mutually_exclusive_group(required=True)
+    what.add_argument("reference", nargs="?", metavar="SOURCE:ID", help="or a master_id")
+    what.add_argument("--source", metavar="NAME", help="erase this source's files instead")
+    erase.add_argument("--yes", action="store_true", help="do not ask")
+    for user in (decide, undo, lookup, explain, erase):
         user.add_argument("--workspace", type=Path, metavar="DIR", required=True)
 
     sample = command(commands.sample)

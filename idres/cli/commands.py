@@ -7,7 +7,7 @@ from pathlib import Path
 from idres import api, jobs
 from idres.cli import console
 from idres.cli.launch import launch
-from idres.export import delivery
+from idres.reports import merged
 from idres.reports.weights import adjustment_words
 from idres.sample import write_sample
 from idres.workspace import Workspace
@@ -21,14 +21,14 @@ def app(arguments: argparse.Namespace) -> None:
 def resolve(arguments: argparse.Namespace) -> None:
     """match files and write the merged table"""
     tables, progress = [_named(text) for text in arguments.files], console.progress_bar()
-    delivery.check_folder(arguments.out)
+    jobs.check_output(arguments.out, tables)
     with Workspace(arguments.workspace, linger=60) as workspace:
         jobs.match(
             workspace, tables, arguments.anchor, jobs.load_recipe(arguments.recipe), progress
         )
         progress.stage("writing")
         found = workspace.read(
-            jobs.export, arguments.out, jobs.paths_of(tables), excel=arguments.excel
+            jobs.export, arguments.out, excel=arguments.excel, recipe=arguments.recipe
         )
     console.warn(found.warnings)
     for note in found.skipped:
@@ -123,6 +123,18 @@ def explain(arguments: argparse.Namespace) -> None:
 def lookup(arguments: argparse.Namespace) -> None:
     """print a record's current master_id"""
     print(api.lookup(arguments.reference, workspace=arguments.workspace))
+
+
+def erase(arguments: argparse.Namespace) -> None:
+    """erase a person, or a source's files, from a workspace for good"""
+    if not arguments.yes:
+        what = f"every file of {arguments.source}"
+        if arguments.reference:
+            with Workspace(arguments.workspace) as workspace:
+                what = workspace.read(merged.in_words, workspace.find_person(arguments.reference))
+        console.confirm(f"This erases {what}, and cannot be undone.")
+    rows = api.erase(arguments.reference, source=arguments.source, workspace=arguments.workspace)
+    print(f"{rows:,} row(s) are erased. Files that were exported earlier still hold them.")
 
 
 def sample(arguments: argparse.Namespace) -> None:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 
+from idres.base.errors import IdresError
 from idres.base.progress import Progress
 
 
@@ -27,3 +28,10 @@ def warn(warnings: Sequence[str]) -> None:
     clear_progress()
     for warning in warnings:
         print(f"warning: {warning}", file=sys.stderr)
+
+
+def confirm(consequence: str) -> None:
+    if not sys.stdin.isatty():
+        raise IdresError(f"{consequence} Add --yes to go ahead.")
+    if input(f"{consequence} Type yes to go ahead: ").strip().lower() != "yes":
+        raise IdresError("Nothing was changed.")

@@ -10,6 +10,11 @@ from idres.reports.compare import FileComparison
 WORKBOOK = "comparison.xlsx"
 
 
+def is_output(name: str) -> bool:
+    lists = ("only_in_old", "only_in_new", "awaiting_review", "changes", "crosswalk")
+    return name.lower() in (WORKBOOK, *(f"{stem}.csv" for stem in lists))
+
+
 def writers(found: FileComparison) -> dict[str, Writer]:
     csvs: dict[str, Writer] = {
         f"{name}.csv": partial(write_csv, table) for name, table in found.tables.items()

@@ -1,9 +1,10 @@
 """Output files into a folder, or into memory for a download."""
 
 import io
+import tempfile
 import zipfile
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from idres.base.errors import IdresError
@@ -11,48 +12,67 @@ from idres.base.parallel import each
 from idres.export.resolved import Writer
 
 
-def check_folder(folder: Path) -> None:
-    """Before the work starts, so that a long run does not end in a refusal."""
+def check_folder(
+    folder: Path, inputs: Iterable[Path] = (), is_output: Callable[[str], bool] = bool
+) -> None:
+    """Before the work starts, so that a refusal leaves everything as it was."""
     existing = next(path for path in (folder, *folder.resolve().parents) if path.exists())
     if not existing.is_dir():
         raise IdresError(
             f"{existing} is a file, not a folder. Choose another place for the output."
         )
-
-
-def to_folder(
-    writers: Mapping[str, Writer],
-    folder: Path,
-    inputs: Iterable[Path] = (),
-    *,
-    at_once: bool = True,
-) -> None:
-    """Each file appears whole or not at all, and never in place of an input."""
+    try:
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise _unwritten(folder, error) from None
+    outputs = [path for path in folder.glob("*") if is_output(path.name)]
     for given in inputs:
-        if any((folder / name).exists() and (folder / name).samefile(given) for name in writers):
+        if any(same_file(given, path) for path in outputs):
             raise IdresError(f"The output would replace the input {given}. Choose another folder.")
 
-    def deliver(name: str) -> None:
-        partial = folder / f".{name}.part"
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            with partial.open("wb") as out:
-                writers[name](out)
-            partial.replace(folder / name)
-        except OSError as error:
-            raise IdresError(
-                f"{folder / name} could not be written: {error.strerror or error}. Close it if it is open, "
-                "or choose another folder."
-            ) from None
-        finally:
-            with suppress(OSError):
-                partial.unlink()
 
-    if at_once:
-        each(deliver, writers)
-    else:
-        for name in writers:
-            deliver(name)
+def same_file(one: Path, other: Path) -> bool:
+    return one.exists() and other.exists() and one.samefile(other)
+
+
+def to_folder(writers: Mapping[str, Writer], folder: Path, *, at_once: bool = True) -> None:
+    """All of the files are new afterwards, or else all are as they were."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".idres-") as aside:
+
+            def write(name: str) -> None:
+                with (Path(aside) / name).open("wb") as out:
+                    writers[name](out)
+
+            if at_once:
+                each(write, writers)
+            else:
+                for name in writers:
+                    write(name)
+            _swap_in(list(writers), Path(aside), folder)
+    except OSError as error:
+        raise _unwritten(folder, error) from None
+
+
+def _swap_in(names: Sequence[str], aside: Path, folder: Path) -> None:
+    """Every old file is moved out first, as that is the step that a program holding one can refuse."""
+    moves = [(folder / name, aside / f"{name}.old") for name in names if (folder / name).is_file()]
+    moves += [(aside / name, folder / name) for name in names]
+    with ExitStack() as back:
+        for source, target in moves:
+            source.replace(target)
+            back.callback(target.replace, source)
+        back.pop_all()
+
+
+def _unwritten(folder: Path, error: OSError) -> IdresError:
+    name = Path(error.filename).name if error.filename else ""
+    what = f"{name} in {folder}" if name and (folder / name).exists() else str(folder)
+    return IdresError(
+        f"{what} could not be written: {error.strerror or error}. The folder is as it was. Close any of its "
+        "files that are open, check that the disk is not full, or choose another folder."
+    )
 
 
 def to_bytes(write: Writer) -> bytes:

@@ -18,6 +18,12 @@ from idres.store.files import StoredFile
 
 WORKBOOK = "resolved_employees.xlsx"
 MODEL = "splink_model.json"
+RECIPE, RECIPE_AS_RUN = "recipe.toml", "recipe_as_run.toml"
+_OUTPUT = re.compile(
+    r"resolved_employees\.(csv|xlsx)|(source_mappings|resolution_conflicts|duplicates_to_fix|.+_with_master_id)\.csv"
+    r"|recipe_as_run\.toml|summary\.json|splink_model\.json",
+    re.IGNORECASE,
+)
 Writer = Callable[[IO[bytes]], object]
 
 
@@ -26,6 +32,11 @@ class OutputTable:
     stem: str
     title: str
     query: str
+
+
+def is_output(name: str) -> bool:
+    """Whether a run may write a file of this name. The recipe gives way to one that was given."""
+    return bool(_OUTPUT.fullmatch(name))
 
 
 def tables(con: sql.Connection, selection: Selection) -> list[OutputTable]:
@@ -90,7 +101,7 @@ def writers(
     outputs = tables(con, selection)
     recipe = files.recipe(con).to_toml()
     found = {f"{output.stem}.csv": csv_of(output.query) for output in outputs}
-    found["recipe.toml"] = lambda out: out.write(recipe.encode())
+    found[RECIPE] = lambda out: out.write(recipe.encode())
     last = runs.last_good(con)
     model = (Model.from_json(last.model) if last else Model()).settings()
     found[MODEL] = lambda out: out.write(json.dumps(model, indent=2).encode())

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from idres.base.arrays import distinct_pairs, numbered
 from idres.base.features import Feature
-from idres.base.graph import NO_EDGES, Edges
+from idres.base.graph import Edges, all_edges
 from idres.base.parallel import each
 from idres.base.sql import Ints
 from idres.fields import FIELDS, evidence
@@ -31,21 +31,16 @@ def candidate_pairs(people: Population, open_sources: int) -> Edges:
 
     def found_by(key: Key) -> Edges:
         held = keys.combined([parts[part] for part in key.parts])
-        a, b = _together(*_pairs(*held, key, parts[_SETTING], few))
+        a, b = all_edges(_pairs(*held, key, parts[_SETTING], few))
         allowed = key.personal | ((masks[a] & masks[b] & ~open_sources) == 0)
         return a[allowed], b[allowed]
 
-    a, b = distinct_pairs(*_together(*each(found_by, wanted)))
+    a, b = distinct_pairs(*all_edges(each(found_by, wanted)))
     # A rerun needs the pairs with something new, and their rivals: a tie must stay a tie.
     touched = fresh.copy()
     touched[a[fresh[b]]] = touched[b[fresh[a]]] = True
     allowed = (touched[a] | touched[b]) & ~people.barred(a, b)
     return a[allowed], b[allowed]
-
-
-def _together(*found: Edges) -> Edges:
-    a, b = (np.concatenate(side) for side in zip(NO_EDGES, *found, strict=True))
-    return a, b
 
 
 def _values(people: Population, part: Values) -> Feature:

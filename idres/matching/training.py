@@ -9,7 +9,7 @@ import pyarrow as pa
 from idres.base import sql
 from idres.base.arrays import numbered
 from idres.base.features import Feature
-from idres.base.graph import Edges
+from idres.base.graph import Edges, all_edges
 from idres.base.sql import Ints
 from idres.fields import FIELDS
 from idres.fields.kit.field import Likely
@@ -136,7 +136,7 @@ def _strangers(people: Population, rules: Sequence[Likely]) -> Ints:
 def _likely_pairs(people: Population, rules: Sequence[Likely]) -> Pairs:
     """Each pair has two places of its own, where the values that it was chosen for are blank."""
     drawn = [_likely(people, rule) for rule in rules]
-    a, b = (np.concatenate(side) for side in zip(*drawn, strict=True))
+    a, b = all_edges(drawn)
     rule_of = np.tile(np.repeat(np.arange(len(rules)), [len(found) for found, _ in drawn]), 2)
     whole = people.pairs(a, b, alone=True)
 

@@ -7,9 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres.base import sql
+from idres.base.arrays import flags
 from idres.base.graph import Edges
 from idres.matching.engine import Problem, SourceFacts
 from idres.recipe import Recipe
+from idres.store.erasing import ERASED
 from idres.store.files import StoredFile
 
 
@@ -25,9 +27,8 @@ def pose(records: pa.Table, recipe: Recipe, current: Sequence[StoredFile]) -> Pr
         records = records.select(held).take(latest)
     ordered = sorted(current, key=lambda file: (file.source != recipe.anchor, file.source))
     index = pc.index_in(records["source"], pa.array([file.source for file in ordered]))
-    known = index.is_valid().to_numpy()
-    source = index.fill_null(len(ordered)).to_numpy().astype(np.int64)
-    source = np.where(known & records["active"].to_numpy(), source, source + len(ordered))
+    source = index.fill_null(0).to_numpy() + len(ordered) * ~flags(records["active"])
+    source[flags(index.is_null()) | flags(pc.equal(records["key"], ERASED))] = 2 * len(ordered)
     facts = [
         SourceFacts(f.source, recipe.source(f.source).one_row_per_person, f.layout.is_log)
         for f in ordered

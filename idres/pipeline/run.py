@@ -1,32 +1,29 @@
 """One run: read the workspace, match in a scratch database, and commit the result in one step."""
 
 from contextlib import suppress
-from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres.base import sql
-from idres.base.errors import Cancelled, IdresError, OutOfMemory
+from idres.base.errors import Cancelled, IdresError
 from idres.base.parallel import each, in_background
 from idres.base.progress import Progress
-from idres.matching.engine import Outcome, Problem, match
+from idres.matching.engine import Outcome, match
 from idres.matching.model import Model
 from idres.merging import views
-from idres.pipeline import posing
+from idres.pipeline import carrying, posing
 from idres.recipe import Recipe
 from idres.records import lineage
 from idres.records.building import Records, build_records
 from idres.records.keying import key_rows
-from idres.reports import warnings
-from idres.store import files, people, questions, runs, saving
-from idres.store.database import Database, disk_error
+from idres.reports import id_warnings, warnings
+from idres.store import files, questions, runs, saving, trouble
+from idres.store.database import Database
 from idres.store.files import StoredFile
-
-_RETRAIN = 0.1  # the share of new and changed records from which the model is learned again
 
 
 def run(database: Database, progress: Progress) -> None:
@@ -39,7 +36,7 @@ def run(database: Database, progress: Progress) -> None:
         try:
             _match_and_commit(database, run_id, recipe, current, progress)
         except BaseException as error:
-            failure = _explained(error, progress)
+            failure = _explained(error, progress, database.folder)
             with suppress(IdresError), database.writing(by_run=True) as con:
                 # If the disk is full this fails too, and the next opening marks the run.
                 runs.fail(
@@ -50,15 +47,12 @@ def run(database: Database, progress: Progress) -> None:
             raise failure from error
 
 
-def _explained(error: BaseException, progress: Progress) -> BaseException:
+def _explained(error: BaseException, progress: Progress, folder: Path | None) -> BaseException:
     if progress.cancelled:  # an interrupted query surfaces as whatever its caller makes of it
         return Cancelled()
-    cause = error.__cause__ or error
-    if isinstance(cause, duckdb.OutOfMemoryException | MemoryError):
-        return OutOfMemory()
-    if isinstance(cause, duckdb.IOException | OSError) and not isinstance(error, IdresError):
-        return disk_error(cause)
-    return error
+    if isinstance(error, IdresError):
+        return error
+    return trouble.in_use(error.__cause__ or error, folder) or error  # Splink wraps DuckDB's errors
 
 
 def _match_and_commit(
@@ -78,8 +72,12 @@ def _match_and_commit(
         stored = saving.stored_records(con)
         lineages, notes = _trace(con, scratch, recipe, stored, rebuilt, recomputed, progress)
         problem = posing.pose(saving.with_lineages(stored, lineages), recipe, current)
+        first_new = stored.num_rows
         del stored
-        problem = _carried_over(con, problem, lineages, None if recomputed else last)
+        doubts = carrying.doubts(con, problem, lineages, first_new)
+        problem = carrying.carried_over(
+            con, problem, lineages, doubts, None if recomputed else last
+        )
         if pc.any(problem.records["fresh"]).as_py():
             outcome = match(scratch, problem, progress)
         else:
@@ -88,7 +86,7 @@ def _match_and_commit(
     progress.stage("saving")
     with database.writing(by_run=True) as con:
         before = questions.count_open(con)
-        saving.commit(con, run_id, current, saving.Found(outcome, lineages, recomputed))
+        saving.commit(con, run_id, current, saving.Found(outcome, lineages, doubts, recomputed))
         notes += warnings.after_run(con, recipe, current, last, before)
         facts = {
             "warnings": notes,
@@ -137,42 +135,8 @@ def _trace(
         )
         next_id += traced.added
         lineages[file.source] = traced
-        notes += warnings.about_ids(file, built.shared_ids, traced.reissued)
+        notes += id_warnings.about(file, built.shared_ids, traced.ids)
     return lineages, notes
-
-
-def _carried_over(
-    con: sql.Connection,
-    problem: Problem,
-    lineages: dict[str, lineage.Lineage],
-    last: runs.Run | None,
-) -> Problem:
-    """The problem with the decisions. With `last`, its links stand too, and only what is new is matched."""
-    fresh = (
-        problem.records["fresh"].to_numpy().copy()
-        if last
-        else np.ones(problem.records.num_rows, bool)
-    )
-    together = people.decided(con, same=True)
-    model = None
-    if last:
-        fresh[saving.released_since(con, last.last_decision)] = True
-        together = posing.people_now(con)
-        model = Model.from_json(last.model) if fresh.mean() < _RETRAIN else None
-    records = problem.records.drop_columns("fresh").append_column("fresh", pa.array(fresh))
-    return replace(
-        problem, records=records, together=together, apart=_apart(con, lineages), model=model
-    )
-
-
-def _apart(con: sql.Connection, lineages: dict[str, lineage.Lineage]) -> tuple[sql.Ints, sql.Ints]:
-    """Those whom the analyst has parted, and the two holders of a reused id until that is answered."""
-    pairs = [people.decided(con, same=False), questions.about_reused_ids(con)]
-    pairs += [
-        (found.reused["a"].to_numpy(), found.reused["b"].to_numpy()) for found in lineages.values()
-    ]
-    a, b = (np.concatenate(side) for side in zip(*pairs, strict=True))
-    return a, b
 
 
 def why_stale(con: sql.Connection) -> str | None:

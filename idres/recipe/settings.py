@@ -21,7 +21,16 @@ SCORED = "scored"
 PASSES = (*(one.name for one in EXACT_PASSES), SCORED)
 SCORECARD_PARTS = tuple(part.value for part in ScorecardPart)
 # What `match_pass` can say besides a pass or a rule.
-OTHER_PASS_NAMES = ("anchor", "first", "unmatched", "decision", "repeated_row", "same_group")
+REISSUED = "reissued_id"
+OTHER_PASS_NAMES = (
+    REISSUED,
+    "anchor",
+    "first",
+    "unmatched",
+    "decision",
+    "repeated_row",
+    "same_group",
+)
 
 
 class Policy(StrEnum):

@@ -1,6 +1,7 @@
 """Which of a source's known records each record of its new file is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -9,18 +10,27 @@ import pyarrow.compute as pc
 from idres.base import sql
 from idres.base.arrays import Flags, flags
 from idres.base.features import Feature, encoded
+from idres.base.graph import NO_EDGES, Edges, all_edges
 from idres.base.sql import Ints
+from idres.fields.birth_date import DOBS
 from idres.fields.email import EMAILS
+from idres.fields.hire_date import HIRE_DATES
 from idres.fields.kit.likeness import all_of, any_of, both, has, lacks, no, shares
 from idres.fields.kit.pairs import Pairs
 from idres.fields.name.roles import GIVENS, SURNAMES
 from idres.records.building import Records
 from idres.records.keying import Rows
 from idres.records.rules import RECORD_FEATURES
-from idres.records.strangers import STRANGERS
+from idres.records.strangers import IN_DOUBT_AFTER_A_GAP, RENAMED, STRANGERS
 
 _FEWEST_REISSUED = 3
+_IDENTITIES = (
+    *((GIVENS, SURNAMES, more) for more in (EMAILS, DOBS, HIRE_DATES)),
+    (GIVENS, SURNAMES),
+    (EMAILS,),
+)
 _ONE_PERSON = all_of(no(STRANGERS), any_of(shares("who"), no(both(has(EMAILS))), shares(EMAILS)))
+_ONE_PERSON_UNDER_TWO_IDS = all_of(no(STRANGERS), no(IN_DOUBT_AFTER_A_GAP), no(both(has("who"))))
 
 
 @dataclass(frozen=True)
@@ -35,12 +45,22 @@ class Known:
 
 
 @dataclass(frozen=True)
+class IdChanges:
+    """What has happened to a source's ids. Each pair is a new record and an earlier one."""
+
+    reused: Edges = NO_EDGES  # it has the other's id, and may or may not be that person
+    renumbered: Edges = NO_EDGES  # it is the other, under a new id
+    reissued: int = 0  # how many ids changed hands, if most of them did
+    recycled: int = 0  # leavers' ids that now plainly belong to others
+    renamed: int = 0  # ids with a new surname, and nothing else to show that the person is the same
+
+
+@dataclass(frozen=True)
 class Lineage:
     records: pa.Table  # those that were built, each with its `record_id`, and `fresh` or not
     rows: pa.Table  # `row` and `record_id` for the new file
     added: int  # how many records are new
-    reused: pa.Table  # pairs (a, b): a new record that has an earlier, different person's id
-    reissued: int  # how many ids changed hands, if most of them did
+    ids: IdChanges
 
 
 def unchanged(rows: Rows, known: Known) -> Ints:
@@ -72,14 +92,15 @@ def trace(
     is_kept = np.isin(known.column("record_id").to_numpy(), kept, kind="table")
     old = known.stored.take(known.places[~is_kept])
     was = np.full(size, -1)  # each new record's place in `old`
-    reused, reissued, fresh = (was[:0], was[:0]), 0, np.ones(size, bool)
+    changes, fresh = IdChanges(), np.ones(size, bool)
     if size and old.num_rows:
         sides = _Sides(con, new, old)
         if known_rows is not None:
             was = _by_rows(sides, built.of_row, numbers[kept < 0], known_rows)
         else:
-            was, reused, reissued = _by_keys(sides, known, is_kept)
+            was, changes = _by_keys(sides, known, is_kept)
             _by_names(sides, was)
+            changes = replace(changes, renumbered=_renumbered(sides, was, whole=not is_kept.any()))
         found = np.flatnonzero(was >= 0)
         fresh[found] = ~sides.active[was[found]] | sides.differ(found, was[found])
     old_ids = old["record_id"].to_numpy()
@@ -90,8 +111,11 @@ def trace(
         new.append_column("record_id", pa.array(ids)).append_column("fresh", pa.array(fresh)),
         pa.table({"row": numbers, "record_id": of_row}),
         int((was < 0).sum()),
-        pa.table({"a": ids[reused[0]], "b": old_ids[reused[1]]}),
-        reissued,
+        replace(
+            changes,
+            reused=(ids[changes.reused[0]], old_ids[changes.reused[1]]),
+            renumbered=(ids[changes.renumbered[0]], old_ids[changes.renumbered[1]]),
+        ),
     )
 
 
@@ -111,6 +135,12 @@ class _Sides:
     def codes(self, values: pa.Array | pa.ChunkedArray) -> tuple[Ints, Ints]:
         codes = encoded(values)[0].astype(np.int64)
         return codes[: self.size], codes[self.size :]
+
+    def joined(self, *features: str) -> tuple[Ints, Ints]:
+        """A code for these features' first values together, where a record has them all."""
+        return self.codes(
+            pc.binary_join_element_wise(*(self.feature(name).firsts() for name in features), " ")
+        )
 
     def differ(self, new: Ints, old: Ints) -> Flags:
         found = np.zeros(len(new), bool)
@@ -143,7 +173,7 @@ def _by_rows(sides: _Sides, of_row: Ints, numbers: Ints, known_rows: pa.Table) -
     return was
 
 
-def _by_keys(sides: _Sides, known: Known, is_kept: Flags) -> tuple[Ints, tuple[Ints, Ints], int]:
+def _by_keys(sides: _Sides, known: Known, is_kept: Flags) -> tuple[Ints, IdChanges]:
     """By id, or by cells where there is none; an id that names someone else now does not count."""
     keys = sides.table["key"]
     place = pc.index_in(keys[sides.size :], keys[: sides.size]).fill_null(-1).to_numpy()
@@ -156,7 +186,7 @@ def _by_keys(sides: _Sides, known: Known, is_kept: Flags) -> tuple[Ints, tuple[I
         taken = Feature.of(known.column(EMAILS).filter(known.column("active"))).firsts()
         own = sides.feature(EMAILS).taken(new[unnamed]).firsts()
         stranger[unnamed] |= flags(pc.is_in(own, taken.drop_null()))
-    chosen = _firsts(np.lexsort((-sides.ids[old], stranger, ~sides.active[old], new)), new)
+    chosen = _firsts(np.lexsort((-sides.ids[old], ~sides.active[old], stranger, new)), new)
     new, old, stranger = new[chosen], old[chosen], stranger[chosen]
     by_id, active = flags(pc.starts_with(keys, "id:"))[new], sides.active[old]
     shared = (by_id & active).sum() + flags(pc.starts_with(known.column("key"), "id:"))[
@@ -164,27 +194,66 @@ def _by_keys(sides: _Sides, known: Known, is_kept: Flags) -> tuple[Ints, tuple[I
     ].sum()
     strangers = int((by_id & active & stranger).sum())
     reissued = bool(strangers >= _FEWEST_REISSUED and 2 * strangers > shared)
-    same, reused = ~stranger & ~(by_id & reissued), stranger & active & (not reissued)
+    in_doubt = by_id & ~active & ~stranger & sides.where(IN_DOUBT_AFTER_A_GAP, new, old)
+    same = ~stranger & ~in_doubt & ~(by_id & reissued)
     was = np.full(sides.size, -1)
     was[new[same]] = old[same]
-    return was, (new[reused], old[reused]), strangers * reissued
+    if reissued:
+        return was, IdChanges(reissued=strangers)
+    reused = (stranger & active) | in_doubt
+    return was, IdChanges(
+        reused=(new[reused], old[reused]),
+        recycled=int((by_id & stranger & ~active).sum()),
+        renamed=int(sides.where(RENAMED, new[same], old[same]).sum()),
+    )
 
 
 def _by_names(sides: _Sides, was: Ints) -> None:
-    """A row with no id whose other cells changed is still known by its contacts, or by its name."""
+    """A row with no id whose other cells changed is still known by its contacts, or by its name.
+
+    Last month's records come first, and then those that have been absent.
+    """
     who = sides.codes(sides.table["who"])
-    name = pc.binary_join_element_wise(
-        sides.feature(GIVENS).firsts(), sides.feature(SURNAMES).firsts(), " "
-    )
-    for now, then in (who, sides.codes(name)):
-        free = sides.active.copy()
+    for among, (now, then) in product(
+        (sides.active, ~sides.active), (who, sides.joined(GIVENS, SURNAMES))
+    ):
+        free = among & (who[1] >= 0)
         free[was[was >= 0]] = False
-        new = _unique(np.where((was < 0) & (who[0] >= 0), now, -1))
-        old = _unique(np.where(free & (who[1] >= 0), then, -1))
-        _, left, right = np.intersect1d(now[new], then[old], return_indices=True)
-        new, old = new[left], old[right]
+        new, old = _one_to_one(
+            np.where((was < 0) & (who[0] >= 0), now, -1), np.where(free, then, -1)
+        )
         same = sides.where(_ONE_PERSON, new, old)
         was[new[same]] = old[same]
+
+
+def _renumbered(sides: _Sides, was: Ints, whole: bool) -> Edges:
+    """Where most who vanished are back at once under other ids, the system has reissued them.
+
+    One such person alone may as well be a namesake, and is left to the matching.
+    """
+    arrived, vanished = was < 0, sides.active.copy()
+    vanished[was[was >= 0]] = False
+    lost, found = int(vanished.sum()), []
+    for features in _IDENTITIES:
+        now, then = sides.joined(*features)
+        new, old = _one_to_one(np.where(arrived, now, -1), np.where(vanished, then, -1))
+        same = sides.where(_ONE_PERSON_UNDER_TWO_IDS, new, old)
+        arrived[new[same]] = vanished[old[same]] = False
+        found.append((new[same], old[same]))
+    new, old = all_edges(found)
+    everyone = whole and len(new) == sides.size > 1
+    return (
+        (new, old)
+        if everyone or (len(new) >= _FEWEST_REISSUED and 2 * len(new) > lost)
+        else NO_EDGES
+    )
+
+
+def _one_to_one(now: Ints, then: Ints) -> Edges:
+    """The places of the codes that each side has once."""
+    new, old = _unique(now), _unique(then)
+    _, left, right = np.intersect1d(now[new], then[old], return_indices=True)
+    return new[left], old[right]
 
 
 def _unique(codes: Ints) -> Ints:

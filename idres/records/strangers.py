@@ -27,6 +27,7 @@ from idres.fields.name.roles import (
     SURNAME_PARTS,
     SURNAMES,
 )
+from idres.fields.phone import PHONES
 
 
 def _differs(feature: str, *unless: str) -> str:
@@ -37,12 +38,14 @@ def _meet(own: tuple[str, ...], others: tuple[str, ...]) -> str:
     return either(any_of(*(shares(one, other) for one, other in product(own, others))))
 
 
+_RELATED_NAMES = _meet((GIVENS, FORMALS), (GIVENS, FORMALS, MIDDLES, SURNAMES))
 _OTHER_FIRST_NAME = _differs(
     GIVENS,
-    _meet((GIVENS, FORMALS), (GIVENS, FORMALS, MIDDLES, SURNAMES)),
+    _RELATED_NAMES,
     alike(any_of(RESEMBLES, TYPO, SHORTENS), GIVENS),
 )
 _VOUCHED = all_of(shares(SURNAMES), any_of(shares(DOBS), shares(EMAILS), shares(GOV_TAILS)))
+_CONFIRMED = any_of(*map(shares, (DOBS, EMAILS, PHONES, GOV_TAILS)))
 _CLUES = (
     _differs(SURNAMES, alike(TYPO, SURNAMES), _meet((SURNAMES, SURNAME_PARTS), (SURNAME_PARTS,))),
     _differs(DOBS, alike(DIGIT_OFF, DOBS)),
@@ -51,5 +54,14 @@ _CLUES = (
 )
 # A new surname and email is a marriage, and any one other difference may be a correction.
 STRANGERS = any_of(
-    all_of(_OTHER_FIRST_NAME, no(_VOUCHED)), " + ".join(f"{clue}::INT" for clue in _CLUES) + " >= 2"
+    all_of(_OTHER_FIRST_NAME, no(_VOUCHED)),
+    " + ".join(f"{clue}::INT" for clue in _CLUES) + " >= 2",
+    all_of(_CLUES[0], _differs(GIVENS, _RELATED_NAMES, alike(SHORTENS, GIVENS)), no(_CONFIRMED)),
 )
+
+# Someone may marry between two exports. But where an id has lain unused, it has as likely been recycled.
+IN_DOUBT_AFTER_A_GAP = all_of(
+    any_of(*_CLUES[:3], all_of(no(both(has(SURNAMES))), _differs(EMAILS))), no(_CONFIRMED)
+)
+# One export after the other, that is taken for a new surname, and pointed out.
+RENAMED = all_of(_CLUES[0], no(any_of(_CONFIRMED, shares(HIRE_DATES))))

@@ -13,7 +13,7 @@ from idres.fields import employee_id
 from idres.fields.hire_date import HIRE_DATE
 from idres.merging import plan, snapshots, values
 from idres.recipe import Reducer
-from idres.reports import changes
+from idres.reports import changes, masking
 from idres.store import files
 from idres.store.files import StoredFile
 
@@ -146,6 +146,10 @@ def compare(
         name: sql.arrow(con, f"FROM ({query}) LIMIT {limit}" if limit else query)
         for name, query in queries.items()
     }
+    if limit:  # for a page
+        tables = {
+            name: masking.masked(table, masking.masks(both)) for name, table in tables.items()
+        }
     moves = [
         f.name for f in fields if (f.role.moves if mover_fields is None else f.name in mover_fields)
     ]

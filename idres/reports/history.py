@@ -3,13 +3,14 @@
 from typing import Any
 
 from idres.base import sql
-from idres.reports import side_by_side
+from idres.reports import masking, side_by_side
 from idres.reports.queue import PAGE
+from idres.store import files
 
 
 def decisions(con: sql.Connection, search: str = "") -> list[dict[str, Any]]:
     """Newest first. `before` lists the records concerned, with the person each then had."""
-    return sql.dicts(
+    log = sql.dicts(
         con,
         f"""WITH named AS (SELECT decision_id, bool_or(NOT active) AS stranded,
                          list(concat_ws(' ', display_name, '(' || {side_by_side.label("records")} || ')')
@@ -30,6 +31,8 @@ def decisions(con: sql.Connection, search: str = "") -> list[dict[str, Any]]:
         FROM log LEFT JOIN earlier USING (decision_id) ORDER BY decision_id DESC""",
         search.strip(),
     )
+    masks = masking.of_result(con) if log else {}
+    return [e | {"value": e["value"] and masks.get(e["column_key"], str)(e["value"])} for e in log]
 
 
 def in_words(decision: dict[str, Any]) -> str:
@@ -55,9 +58,19 @@ def version(con: sql.Connection) -> tuple[Any, ...]:
     return sql.rows(
         con,
         """SELECT (SELECT count(*) FROM identity_resolution_runs WHERE status <> 'running'),
-                  (SELECT count(*) FROM merge_log), (SELECT count(*) FROM notes),
+                  (SELECT count(*) FROM merge_log), (SELECT count(*) FROM notes), (SELECT count(*) FROM erasures),
                   (SELECT sum(hash(key, value)) FROM meta)""",
     )[0]
+
+
+def erasures(con: sql.Connection) -> list[dict[str, Any]]:
+    return sql.dicts(con, "FROM erasures ORDER BY erased_at DESC")
+
+
+def removed_sources(con: sql.Connection) -> list[str]:
+    """Those that are no longer matched, and whose rows the workspace still holds."""
+    current = {source.name for source in files.recipe(con).sources}
+    return sorted({file.source for file in files.every(con)} - current)
 
 
 def runs(con: sql.Connection) -> list[dict[str, Any]]:

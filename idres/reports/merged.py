@@ -1,6 +1,6 @@
 """Finding a person, why their records are linked, and where their values came from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,9 +9,10 @@ import pyarrow as pa
 from idres.base import sql
 from idres.fields.kit import text
 from idres.merging import plan, values
-from idres.reports import side_by_side
+from idres.reports import masking, side_by_side
 from idres.reports.queue import PAGE
 
+_NAMED = 4  # records, in a sentence about a person
 FOUND = 50  # the most that a search lists
 
 
@@ -22,6 +23,14 @@ class Origin:
     value: str | None
     source: str  # where it came from
     others: dict[str, str]  # what the other sources say
+
+    def masked(self, masks: Mapping[str, masking.Mask]) -> "Origin":
+        mask = masks.get(self.key, str)
+        return replace(
+            self,
+            value=self.value and mask(self.value),
+            others={s: mask(v) for s, v in self.others.items()},
+        )
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,18 @@ def search(con: sql.Connection, wanted: str) -> list[dict[str, Any]]:
             FROM members WHERE person IN (FROM ({matching(wanted)}) ORDER BY 1 LIMIT {FOUND})
             GROUP BY person ORDER BY person""",
     )
+
+
+def in_words(con: sql.Connection, person: int) -> str:
+    """'Ann Hall (P0000007: hris 417, payroll 00417)'."""
+    name, master_id, records = sql.rows(
+        con,
+        f"""SELECT arg_min(display_name, (NOT active, record_id)), master_id_of({person}),
+                   list({side_by_side.label("members")} ORDER BY NOT active, record_id)
+            FROM members WHERE person = {person}""",
+    )[0]
+    more = f" and {len(records) - _NAMED:,} more" * (len(records) > _NAMED)
+    return f"{name or 'someone with no name'} ({master_id}: {', '.join(records[:_NAMED])}{more})"
 
 
 def links(con: sql.Connection, person: int) -> list[dict[str, Any]]:
@@ -142,4 +163,5 @@ def merged_page(
 ) -> pa.Table:
     among = chosen(plan.for_result(con), selection)
     persons = sql.arrays(con, f"{among} ORDER BY person LIMIT {size} OFFSET {page * size}")[0]
-    return sql.arrow(con, merged_query(con, selection, persons.tolist()))
+    found = sql.arrow(con, merged_query(con, selection, persons.tolist()))
+    return masking.masked(found, masking.of_result(con))

@@ -36,7 +36,7 @@ class Line:
 
 
 def label(table: str) -> str:
-    return f"{table}.source || ' ' || coalesce({table}.external_id, 'row ' || {table}.source_row)"
+    return f"{table}.source || ' ' || coalesce({table}.external_id, 'row ' || {table}.source_row, '(erased)')"
 
 
 def of_people(con: sql.Connection, persons: Sequence[int]) -> list[Record]:

@@ -18,6 +18,7 @@ PASS_LABELS = {
     **{one.name: one.label for one in EXACT_PASSES},
     "scored": "Scored",
     "decision": "Your decision",
+    "reissued_id": "Same record, new id",
     "repeated_row": "Repeated row",
     "same_group": "Through a detached record",
     "anchor": "Anchor record",

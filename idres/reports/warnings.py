@@ -78,21 +78,6 @@ def _evidence(layout: Layout, source: Source, rules: Sequence[Rule]) -> dict[str
     }
 
 
-def about_ids(file: StoredFile, shared_ids: Sequence[str], reissued: int) -> list[str]:
-    found = []
-    if shared_ids:
-        found.append(
-            f"{file.file_name}: {len(shared_ids):,} id(s) are given to more than one person, so "
-            "those rows were kept apart and matched without their id."
-        )
-    if reissued:
-        found.append(
-            f"{file.file_name}: {reissued:,} ids now belong to other people, so {file.source} "
-            "seems to have reissued its ids. Its rows were matched without them."
-        )
-    return found
-
-
 def after_run(
     con: sql.Connection,
     recipe: Recipe,

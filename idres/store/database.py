@@ -12,12 +12,12 @@ from typing import ClassVar
 import duckdb
 
 from idres.base import sql
-from idres.base.errors import IdresError, OutOfMemory
-from idres.store import migrations, runs, schema
+from idres.base.errors import IdresError
+from idres.store import migrations, runs, schema, trouble
 
 FILE_NAME = "workspace.duckdb"
+_BETWEEN_TRIES = 0.2
 _WAIT_FOR_LOCK = 3.0  # seconds: longer than an idle app keeps the file
-_DISK_ERRORS = (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException)
 
 
 class Database:
@@ -43,7 +43,9 @@ class Database:
 
     @property
     def exists(self) -> bool:
-        return self._connection is not None or bool(self.folder and self._path.is_file())
+        return self._connection is not None or bool(
+            self.folder and self._path.is_file() and self._path.stat().st_size
+        )
 
     def spill_folder(self, name: str) -> Path:
         """Where DuckDB puts what does not fit in memory. It makes the folder only if it must."""
@@ -102,13 +104,16 @@ class Database:
 
     def delete(self) -> None:
         """Remove the workspace's own files, and its folder if nothing else is in it."""
-        with self.writing():  # refuses while a run or another program has it
+        with (
+            suppress(trouble.Damaged),
+            self.writing(),
+        ):  # refuses while a run or another program has it
             pass
         with self._writer, self._state:
             self._state.wait_for(lambda: self._users == 0)
             self._disconnect()
             for path in self._path.parent.glob(f"{FILE_NAME}*"):
-                path.unlink()
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
             self._clear_spill()
             with suppress(OSError):
                 self._path.parent.rmdir()
@@ -119,11 +124,11 @@ class Database:
         try:
             with connection.cursor() as con:  # closing it rolls back what was not committed
                 yield con
-        except (duckdb.OutOfMemoryException, MemoryError) as error:
-            raise OutOfMemory() from error
-        except _DISK_ERRORS as error:
+        except (duckdb.Error, MemoryError) as error:
+            if (explained := trouble.in_use(error, self.folder)) is None:
+                raise
             broken = True
-            raise disk_error(error) from error
+            raise explained from error
         finally:
             self._release(at_once=broken)
 
@@ -166,8 +171,8 @@ class Database:
                 return self._rewrite(con)
         except BaseException as error:
             con.close()
-            if isinstance(error, _DISK_ERRORS):
-                raise disk_error(error) from error
+            if explained := trouble.in_use(error, self.folder):
+                raise explained from error
             raise
         return con
 
@@ -181,28 +186,25 @@ class Database:
         while True:
             try:
                 self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                if not self.exists:
+                    self._create()
                 return sql.connect(self._path, self.spill_folder("store"))
             except OSError as error:
                 raise IdresError(
                     f"Cannot keep a workspace in {self.folder}: {error.strerror}."
                 ) from None
-            except (
-                duckdb.IOException,
-                duckdb.SerializationException,
-                duckdb.ConnectionException,
-            ) as error:
-                if not any(
-                    word in str(error) for word in ("lock", "another process", "different conf")
-                ):
-                    raise IdresError(
-                        f"The workspace in {self.folder} cannot be opened: {error}"
-                    ) from None
-                if time.monotonic() > deadline:
-                    raise IdresError(
-                        f"The workspace in {self.folder} is open in the app or another program. "
-                        "Wait for its run to finish, or close it, and try again."
-                    ) from None
-                time.sleep(0.2)
+            except duckdb.Error as error:
+                explained = trouble.on_opening(error, self.folder)
+                if not isinstance(explained, trouble.Held) or time.monotonic() > deadline:
+                    raise explained from error
+                time.sleep(_BETWEEN_TRIES)
+
+    def _create(self) -> None:
+        """Under another name until it is whole, so that dying here leaves no file that cannot be opened."""
+        with tempfile.TemporaryDirectory(dir=self.folder, prefix=f"{FILE_NAME}.") as aside:
+            sql.connect(Path(aside) / FILE_NAME).close()
+            if not self.exists:
+                (Path(aside) / FILE_NAME).replace(self._path)
 
     def _rewrite(self, con: sql.Connection) -> sql.Connection:
         """Copy what is live into a new file: DuckDB leaves deleted text in the old one."""
@@ -217,10 +219,3 @@ class Database:
         con.close()
         fresh.replace(self._path)
         return self._wait_for_file()
-
-
-def disk_error(error: Exception) -> IdresError:
-    return IdresError(
-        "The workspace could not be written, so it is as it was. Check that the disk is not "
-        f"full, and try again. ({str(error).splitlines()[0][:200]})"
-    )

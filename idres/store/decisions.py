@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.graph import Groups
-from idres.store import files, people, schema
+from idres.store import files, forget, people, schema
 
 
 @dataclass(frozen=True)
@@ -135,12 +135,12 @@ def _contradicted(pairs: Sequence[tuple[int, bool, int, int]], newest: int) -> l
 
 
 def _contradiction(con: sql.Connection, decision_ids: Sequence[int]) -> IdresError:
-    kind, actor, when = sql.rows(
+    kind, who, when = sql.rows(
         con, "SELECT kind, actor, decided_at FROM merge_log WHERE decision_id = ?", decision_ids[0]
     )[0]
     said = "the same person" if kind == "same" else "different people"
     return IdresError(
-        f"That contradicts decision {', '.join(map(str, decision_ids))} ({said}, by {actor} on "
+        f"That contradicts decision {', '.join(map(str, decision_ids))} ({said}, by {who} on "
         f"{when:%Y-%m-%d}). Undo it first if it was wrong."
     )
 
@@ -172,15 +172,21 @@ def _append(con: sql.Connection, decision: Decision) -> int:
         FROM source_mappings WHERE record_id IN (SELECT record_id FROM assignments WHERE person IN (
             SELECT person FROM assignments WHERE record_id IN ({involved})))""",
         [
-            *(decision_id, decision.kind, _actor(), decision.reason, decision.record_id),
+            *(
+                decision_id,
+                decision.kind,
+                actor(),
+                forget.typed(con, decision.reason),
+                decision.record_id,
+            ),
             *(list(decision.others), decision.question_id, decision.undoes),
-            *(decision.column_key, decision.value),
+            *(decision.column_key, decision.value and forget.typed(con, decision.value)),
         ],
     )
     return decision_id
 
 
-def _actor() -> str:
+def actor() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # an account with no name, as in some containers
@@ -191,5 +197,5 @@ def note(con: sql.Connection, person: int, comparison: str, text: str) -> None:
     """A remark on a person in one comparison. It is tied to a record, so it survives reruns."""
     con.execute(
         "INSERT INTO notes VALUES (?, ?, ?, current_localtimestamp())",
-        [people.founder_of(con, person), comparison, text],
+        [people.founder_of(con, person), comparison, forget.typed(con, text)],
     )

@@ -1,13 +1,18 @@
-"""Remove every copy of some values, once their column is marked as a government id."""
+"""Keeping government ids out of the store: from a column that is marked late, and from typed text."""
+
+import re
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres.base import sql
+from idres.fields import gov_id
 from idres.fields.gov_id import HIDDEN
 from idres.records.rules import RECORD_FEATURES
+from idres.store import schema
 
 _FEWEST_DIGITS = 5  # fewer identify nobody, and would match ordinary ids by chance
+_LONG_CODE = re.compile(r"\b[A-Z]{0,3}\d(?:[ -]?\d){5,}[A-Z]?\b")
 _HIDDEN_SIGNALS = f"""list_transform(signals, lambda s: struct_update(s,
     a := regexp_replace(s.a, '.*\\d{{4}}.*', '{HIDDEN}'),
     b := regexp_replace(s.b, '.*\\d{{4}}.*', '{HIDDEN}')))"""
@@ -55,3 +60,15 @@ def values(con: sql.Connection, source: str, cells: pa.ChunkedArray) -> None:
         "UPDATE merge_log SET value = ? WHERE list_contains(?::BIGINT[], decision_id)",
         [HIDDEN, picks["decision_id"].filter(holds(picks["value"])).to_pylist()],
     )
+
+
+def typed(con: sql.Connection, text: str) -> str:
+    """The analyst's own text, less what looks like a government id or is one that the workspace knows."""
+
+    def unless_known(number: re.Match[str]) -> str:
+        hashed = gov_id.hashed(number[0], bytes.fromhex(schema.get(con, "hash_key") or "")) or ""
+        whole = hashed.partition(":")[0]
+        known = "SELECT 1 FROM (SELECT unnest(gov_ids) AS id FROM records) WHERE ends_with(id, ?) LIMIT 1"
+        return HIDDEN if whole and sql.scalar(con, known, whole) else number[0]
+
+    return _LONG_CODE.sub(unless_known, gov_id.without_ids(text))

@@ -62,6 +62,7 @@ def migrate(con: sql.Connection) -> None:
     con.execute(
         """ALTER TABLE records DROP COLUMN usual_name;
            UPDATE records SET checksum = NULL;
+           CREATE TABLE erasures (what VARCHAR, row_count BIGINT, actor VARCHAR, erased_at TIMESTAMP);
            CREATE OR REPLACE VIEW open_questions AS
                SELECT q.*, a.person, b.person AS candidate FROM questions q
                JOIN assignments a USING (record_id) JOIN assignments b ON b.record_id = q.candidate_id

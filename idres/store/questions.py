@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from idres.base import sql
+from idres.base.graph import Edges
 from idres.store import schema
 
 _WITH_PEOPLE = """
@@ -77,7 +78,8 @@ def refresh(con: sql.Connection) -> None:
     )
 
 
-def about_reused_ids(con: sql.Connection) -> tuple[sql.Ints, sql.Ints]:
+def unscored(con: sql.Connection) -> Edges:
+    """The open questions that history raised, such as those about a reused id."""
     a, b = sql.arrays(
         con,
         "SELECT record_id, candidate_id FROM questions WHERE status = 'open' AND signals IS NULL",

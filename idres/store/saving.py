@@ -9,18 +9,23 @@ import pyarrow.compute as pc
 
 from idres.base import sql
 from idres.base.arrays import distinct, flags
+from idres.base.graph import Edges, all_edges
+from idres.fields.kit.field import ExactPass
+from idres.matching import reasons
 from idres.matching.engine import Outcome
+from idres.recipe import REISSUED
 from idres.records.lineage import Known, Lineage
 from idres.store import people, questions, schema
 from idres.store.files import StoredFile
 
-_REUSED = "the file gives this id to someone who does not look like its last holder"
+_RENUMBERED = ExactPass(REISSUED, "Same record, new id", "the source has reissued its ids", ())
 
 
 @dataclass(frozen=True)
 class Found:
     outcome: Outcome
     lineages: Mapping[str, Lineage]  # for each source whose records were built again
+    doubts: Mapping[str, Edges]  # pairs to ask about whatever they score, by the reason
     recomputed: bool
 
 
@@ -66,6 +71,16 @@ def released_since(con: sql.Connection, last_decision: int) -> sql.Ints:
     )[0]
 
 
+def renumbered(con: sql.Connection) -> Edges:
+    """Records that are one under two ids, unless a decision has parted them. No setting changes that."""
+    a, b = sql.arrays(
+        con,
+        f"""SELECT a, b FROM links JOIN assignments x ON x.record_id = a JOIN assignments y ON y.record_id = b
+            WHERE pass = '{REISSUED}' AND x.person = y.person""",
+    )
+    return a, b
+
+
 def commit(con: sql.Connection, run_id: int, files: list[StoredFile], found: Found) -> None:
     for file in files:
         if file.source in found.lineages:
@@ -76,10 +91,14 @@ def commit(con: sql.Connection, run_id: int, files: list[StoredFile], found: Fou
     )
     first_link = schema.next_id(con, "links", "link_id")
     if found.recomputed:
-        con.execute("DELETE FROM links; DELETE FROM near_misses")
+        con.execute(f"DELETE FROM links WHERE pass <> '{REISSUED}'; DELETE FROM near_misses")
         questions.drop_unanswered(con)
     outcome = found.outcome
-    for name, links in outcome.links:
+    a, b = all_edges(traced.ids.renumbered for traced in found.lineages.values())
+    same_record = pa.table(
+        {"a": a, "b": b} | reasons.of_exact(_RENUMBERED, pa.nulls(len(a), pa.string()))
+    )
+    for name, links in [(REISSUED, same_record), *outcome.links]:
         numbers = pa.array(np.arange(links.num_rows) + first_link)
         first_link += links.num_rows
         with sql.registered(con, new_links=links.append_column("link_id", numbers)):
@@ -94,29 +113,26 @@ def commit(con: sql.Connection, run_id: int, files: list[StoredFile], found: Fou
                 """DELETE FROM near_misses USING nearest n WHERE n.a = near_misses.a AND n.b = near_misses.b;
                    INSERT INTO near_misses FROM nearest"""
             )
-    asked = [
-        f"SELECT a, b, NULL::DOUBLE AS confidence, '{_REUSED}' AS reason, true AS as_given, "
-        "NULL AS signals, NULL AS adjustments FROM reused"
-    ]
-    tables = {
-        "reused": pa.concat_tables(
-            [_NO_PAIRS, *(lineage.reused for lineage in found.lineages.values())]
-        )
-    }
+    for reason, (a, b) in found.doubts.items():
+        unscored = pa.table({"a": a, "b": b, "reason": pa.repeat(reason, len(a))})
+        _ask(con, run_id, unscored, "NULL, reason, true, NULL, NULL")
     if outcome.questions is not None:
-        tables["doubts"] = outcome.questions
-        asked.append(
-            "SELECT a, b, confidence, array_to_string(list_transform(signals, lambda s: s.words), '; '), "
-            "false, signals, adjustments FROM doubts"
-        )
-    with sql.registered(con, **tables):
+        words = "array_to_string(list_transform(signals, lambda s: s.words), '; ')"
+        _ask(con, run_id, outcome.questions, f"confidence, {words}, false, signals, adjustments")
+
+
+def _ask(con: sql.Connection, run_id: int, pairs: pa.Table, columns: str) -> None:
+    if not pairs.num_rows:
+        return
+    with sql.registered(con, pairs=pairs):
         new = sql.arrow(
             con,
-            f"SELECT * REPLACE (signals::{schema.SIGNALS} AS signals, "
-            f"adjustments::{schema.ADJUSTMENTS} AS adjustments) FROM ({' UNION ALL '.join(asked)})",
+            f"""SELECT a, b, confidence::DOUBLE AS confidence, reason, as_given,
+                       signals::{schema.SIGNALS} AS signals, adjustments::{schema.ADJUSTMENTS} AS adjustments
+                FROM (SELECT a, b, {columns} FROM pairs)
+                     asked(a, b, confidence, reason, as_given, signals, adjustments)""",
         )
-    if new.num_rows:
-        questions.add(con, run_id, new)
+    questions.add(con, run_id, new)
 
 
 def _save_records(con: sql.Connection, file: StoredFile, lineage: Lineage) -> None:
@@ -145,6 +161,3 @@ def _save_records(con: sql.Connection, file: StoredFile, lineage: Lineage) -> No
                 DELETE FROM record_rows WHERE file_id = {file.file_id};
                 INSERT INTO record_rows SELECT {file.file_id}, row, record_id FROM file_rows"""
         )
-
-
-_NO_PAIRS = pa.table({side: pa.array([], pa.int64()) for side in "ab"})

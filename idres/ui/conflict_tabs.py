@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from idres.reports import queue
+from idres.reports import masking, queue
 from idres.ui import markup, session
 from idres.ui.frame import PAGES
 from idres.ui.markup import counted
@@ -32,13 +32,14 @@ def values(workspace: Workspace) -> None:
             icon=":material/arrow_forward:",
         )
     found = session.cached(workspace, queue.value_conflicts, key)
+    mask = workspace.read(masking.of_result).get(key, str)
     shown = pd.DataFrame(
         {"Id": master_id(row["person"]), "Name": row["display_name"]}
         | {
-            f"In {source}": value
+            f"In {source}": value and mask(value)
             for source, value in zip(row["sources"], row["values"], strict=True)
         }
-        | {"The policy chose": row["chosen"]}
+        | {"The policy chose": mask(row["chosen"])}
         for row in found
     )
     left, right = st.columns([3, 1])
@@ -61,8 +62,9 @@ def values(workspace: Workspace) -> None:
 
 
 def value_picker(workspace: Workspace, person: int, column_key: str, choices: list[str]) -> None:
+    mask = workspace.read(masking.of_result).get(column_key, str)
     with st.form(f"pick-{person}-{column_key}", border=False, clear_on_submit=True):
-        picked = st.selectbox("Pick a value", choices) if choices else None
+        picked = st.selectbox("Pick a value", choices, format_func=mask) if choices else None
         typed = st.text_input("Or type one").strip()
         if st.form_submit_button("Use this value") and (value := typed or picked):
             pick = partial(workspace.pick, person, column_key, value)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from idres.base.errors import IdresError
+from idres.base.failures import guarded
 from idres.ui import home, markup, running, session
 from idres.workspace import Workspace
 
@@ -34,7 +35,8 @@ class _State:
 def start_page() -> Iterator[None]:
     with _messages("Start"):
         try:
-            _sidebar(session.current_name())
+            with guarded():
+                _sidebar(session.current_name())
         except IdresError as error:  # one workspace that will not open must not block the others
             st.sidebar.warning(markup.plain(error))
         session.show_outcome()

@@ -106,3 +106,32 @@ def run_list(workspace: Workspace) -> None:
     recipes = {run["run_id"]: run["recipe"] for run in runs}
     number = st.selectbox("The recipe of run", list(recipes), width=200)
     st.code(recipes[number], "toml", height=260)
+
+
+def erasing(workspace: Workspace) -> None:
+    st.caption(
+        "A workspace keeps every file that was matched in it, so that people and answers last. Erase a source's "
+        "files here, or one person on the People page. It cannot be undone."
+    )
+    removed = workspace.read(history.removed_sources)
+    names = [*removed, *(source.name for source in workspace.recipe().sources)]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Source",
+            names,
+            None,
+            lambda n: n + " (removed, but still stored)" * (n in removed),
+            width=340,
+        )
+        if st.button("Erase its files", disabled=not name) and name:
+            question = f"Erase every file of {name}, and all that was read from them? This cannot be undone."
+            session.confirm_erasing(question, partial(workspace.erase_source, name))
+    if done := workspace.read(history.erasures):
+        rows = [
+            (
+                f"{e['erased_at']:%d %b %Y, %H:%M}",
+                [(e["what"], ""), (f"{e['row_count']:,}", ""), (e["actor"], "")],
+            )
+            for e in done
+        ]
+        markup.table(["When", "Erased", "Rows", "By"], rows)

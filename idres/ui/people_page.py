@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from idres.reports import merged, side_by_side
+from idres.reports import masking, merged, side_by_side
 from idres.reports.summary import PASS_LABELS
 from idres.ui import conflict_tabs, markup, session, why
 from idres.ui.markup import plain
@@ -64,6 +64,12 @@ def show_records(workspace: Workspace, person: int) -> None:
             )
             if explained:
                 why.show(link["signals"], link["adjustments"])
+    if st.button("Erase this person", type="tertiary", icon=":material/delete_forever:"):
+        question = (
+            f"Erase {workspace.read(merged.in_words, person)} from every file in this workspace? This "
+            "cannot be undone. They return if a later export still has them."
+        )
+        session.confirm_erasing(question, partial(workspace.erase_person, person))
 
 
 def _how(link: dict[str, Any]) -> str:
@@ -81,6 +87,7 @@ def show_values(workspace: Workspace, person: int) -> None:
     origins = {
         origin.column: origin for origin in session.cached(workspace, merged.origins, person)
     }
+    masks = workspace.read(masking.of_result)
     rows = [
         (
             name,
@@ -90,7 +97,8 @@ def show_values(workspace: Workspace, person: int) -> None:
                 ("; ".join(f"{s}: {v}" for s, v in o.others.items() if v != o.value), ""),
             ],
         )
-        for name, o in origins.items()
+        for name, origin in origins.items()
+        for o in [origin.masked(masks)]
     ]
     markup.table(["Column", "Value", "From", "Other files say"], rows)
     with st.popover("Change a value", disabled=not origins):

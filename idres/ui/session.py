@@ -129,6 +129,14 @@ def confirm(
             act(lambda: action(reason), "Done.")
 
 
+def confirm_erasing(question: str, erase: Callable[[], object]) -> None:
+    def action(_reason: str) -> None:
+        erase()
+        forget_cached()
+
+    confirm(question, "Erase for good", action, ask_why=False)
+
+
 def show_outcome() -> None:
     with st.container():  # always there, so that what follows keeps its place and its state
         if problem := st.session_state.pop("problem", None):

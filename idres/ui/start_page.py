@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from idres.base.errors import IdresError
 from idres.intake.uploads import Upload
 from idres.recipe import Reducer
 from idres.sample import sample_files
@@ -63,9 +64,7 @@ def earlier_workspaces() -> None:
             st.text(name, width="stretch")
             st.caption(f"{changed:%d %b %Y, %H:%M}", width="content")
             if st.button("Open", key=f"open-{name}"):
-                session.open_workspace(name)
-                has_result = session.workspace_at(home.folder(name)).has_result()
-                st.switch_page(PAGES["Results" if has_result else "Upload"])
+                _open(name)
             if st.button("Delete", key=f"delete-{name}"):
                 question = (
                     f"Delete {name}, with its files, ids and decisions? This cannot be undone."
@@ -76,3 +75,13 @@ def earlier_workspaces() -> None:
 def _delete(name: str, _reason: str) -> None:
     session.workspace_at(home.folder(name)).delete()
     session.forget_cached()
+
+
+def _open(name: str) -> None:
+    try:
+        has_result = session.workspace_at(home.folder(name)).has_result()
+    except IdresError as error:
+        st.session_state["problem"] = str(error)
+        st.rerun()
+    session.open_workspace(name)
+    st.switch_page(PAGES["Results" if has_result else "Upload"])

@@ -1,0 +1,103 @@
+"""What a run carries over from the workspace: people, decisions, and doubts that only history can raise."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pyarrow as pa
+
+from idres.base import sql
+from idres.base.arrays import numbered
+from idres.base.features import Feature
+from idres.base.graph import NO_EDGES, Edges, all_edges
+from idres.fields.name.roles import GIVENS, SURNAMES
+from idres.matching.engine import Problem
+from idres.matching.model import Model
+from idres.pipeline import posing
+from idres.records.lineage import Lineage
+from idres.store import people, questions, runs, saving
+
+_RETRAIN = 0.1  # the share of new and changed records from which the model is learned again
+_REUSED = "the file gives this id to someone who does not look like its last holder"
+_INHERITED = (
+    "you said that an earlier record with this name, which has left its file, is someone else"
+)
+
+
+def doubts(
+    con: sql.Connection, problem: Problem, lineages: Mapping[str, Lineage], first_new: int
+) -> dict[str, Edges]:
+    """Pairs that must be asked and not linked, by the reason."""
+    return {
+        _REUSED: all_edges(traced.ids.reused for traced in lineages.values()),
+        _INHERITED: _heirs_of_the_parted(con, problem, first_new),
+    }
+
+
+def carried_over(
+    con: sql.Connection,
+    problem: Problem,
+    lineages: Mapping[str, Lineage],
+    in_doubt: Mapping[str, Edges],
+    last: runs.Run | None,
+) -> Problem:
+    """With the decisions. With `last`, its links stand too, and only what is new is matched."""
+    fresh, model = np.ones(problem.records.num_rows, bool), None
+    together = [people.decided(con, same=True), saving.renumbered(con)]
+    if last:
+        fresh = problem.records["fresh"].to_numpy().copy()
+        fresh[saving.released_since(con, last.last_decision)] = True
+        together = [posing.people_now(con)]
+        model = Model.from_json(last.model) if fresh.mean() < _RETRAIN else None
+    together += [traced.ids.renumbered for traced in lineages.values()]
+    apart = [people.decided(con, same=False), questions.unscored(con), *in_doubt.values()]
+    records = problem.records.drop_columns("fresh").append_column("fresh", pa.array(fresh))
+    return replace(
+        problem, records=records, together=all_edges(together), apart=all_edges(apart), model=model
+    )
+
+
+def _heirs_of_the_parted(con: sql.Connection, problem: Problem, first_new: int) -> Edges:
+    """A new record may be one that was decided about and has left, though nothing shows it but the name.
+
+    So it is not linked unasked to whom that one was parted from. If it does prove to be that one, the
+    question expires at once.
+    """
+    parted, records = people.decided(con, same=False), problem.records
+    if (
+        not len(parted[0])
+        or first_new == records.num_rows
+        or not {GIVENS, SURNAMES} <= set(records.column_names)
+    ):
+        return NO_EDGES
+    source = records["source"].to_numpy()
+    system = np.array(
+        [n if s.departed_from is None else s.departed_from for n, s in enumerate(problem.sources)]
+    )[source]
+    given, surname = (Feature.of(records[name]).first for name in (GIVENS, SURNAMES))
+    name = np.where(surname >= 0, numbered(system, given, surname)[0], -1)
+    person = np.full(records.num_rows, -1)
+    held, founder = posing.people_now(con)
+    person[held] = founder
+
+    def heirs(record: int, other: int) -> list[int]:
+        namesakes = np.flatnonzero(name == name[record])
+        has_left, is_the_others_name = (
+            source[record] != system[record],
+            person[other] in person[namesakes],
+        )
+        return (
+            namesakes[namesakes >= first_new].tolist()
+            if has_left and name[record] >= 0 and not is_the_others_name
+            else []
+        )
+
+    pairs = {
+        (x, y) if x >= first_new else (y, x)
+        for a, b in zip(*parted, strict=True)
+        for x, y in product([a, *heirs(a, b)], [b, *heirs(b, a)])
+        if max(x, y) >= first_new
+    }
+    a, b = np.array(sorted(pairs), np.int64).reshape(-1, 2).T
+    return a, b

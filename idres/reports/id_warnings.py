@@ -1,0 +1,31 @@
+"""What the analyst should know about a new file's ids."""
+
+from collections.abc import Sequence
+
+from idres.records.lineage import IdChanges
+from idres.store.files import StoredFile
+
+
+def about(file: StoredFile, shared_ids: Sequence[str], changes: IdChanges) -> list[str]:
+    reissued = max(changes.reissued, len(changes.renumbered[0]))
+    counted = (
+        (
+            len(shared_ids),
+            "id(s) are given to more than one person, so those rows were kept apart and matched without their id.",
+        ),
+        (
+            reissued,
+            f"people have another id than before, so {file.source} seems to have reissued its ids. They were "
+            "recognised by their other details.",
+        ),
+        (
+            changes.recycled,
+            "id(s) of people who had left now belong to others, who are treated as new people.",
+        ),
+        (
+            changes.renamed,
+            "id(s) have a new surname, and nothing else shows that the person is the same. They kept their "
+            "master_id. If the number was recycled, add a birth or hire date to the export.",
+        ),
+    )
+    return [f"{file.file_name}: {count:,} {words}" for count, words in counted if count]

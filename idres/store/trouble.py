@@ -1,0 +1,62 @@
+"""What DuckDB's errors about a workspace's file mean for the user."""
+
+import re
+from pathlib import Path
+
+import duckdb
+
+from idres.base.errors import IdresError, OutOfMemory
+
+# DuckDB's own words, which are never translated. A folder's name may be anything, so it is not read.
+_DAMAGE = re.compile(
+    r"Corrupt database file|Could not read enough bytes|not a valid DuckDB|Failure while replaying WAL"
+)
+_HELD = re.compile(r"Could not set lock|File is already open in|different configuration")
+_ABOUT_THE_DISK = (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException)
+
+
+class Damaged(IdresError):
+    def __init__(self, folder: Path | None) -> None:
+        super().__init__(
+            f"The workspace in {folder} is damaged: its file was cut short or overwritten, as a failed "
+            "copy or sync can do. Put back a copy of the folder, or delete the workspace and start again."
+        )
+
+
+class Held(IdresError):
+    def __init__(self, folder: Path | None) -> None:
+        super().__init__(
+            f"The workspace in {folder} is open in the app or another program. Wait for its run to "
+            "finish, or close it, and try again."
+        )
+
+
+def on_opening(error: duckdb.Error, folder: Path | None) -> IdresError:
+    if _HELD.search(_said(error, folder)):
+        return Held(folder)
+    if "Cannot open file" in _said(error, folder):
+        return IdresError(
+            f"The workspace in {folder} cannot be opened. Check that you may write there. ({error})"
+        )
+    return in_use(error, folder) or Damaged(folder)
+
+
+def in_use(error: BaseException, folder: Path | None) -> IdresError | None:
+    """None if the error is not about the file, the disk or the memory."""
+    if isinstance(error, duckdb.OutOfMemoryException | MemoryError):
+        return OutOfMemory()
+    about_the_file = isinstance(error, _ABOUT_THE_DISK) or type(error) is duckdb.Error
+    if isinstance(error, duckdb.SerializationException) or (
+        about_the_file and _DAMAGE.search(_said(error, folder))
+    ):
+        return Damaged(folder)
+    if isinstance(error, _ABOUT_THE_DISK):
+        return IdresError(
+            "The workspace could not be written, so it is as it was. Check that the disk is not "
+            f"full, and try again. ({str(error).splitlines()[0][:200]})"
+        )
+    return None
+
+
+def _said(error: BaseException, folder: Path | None) -> str:
+    return str(error).replace(str(folder), "")
