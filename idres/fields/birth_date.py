@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from idres.base.sql import let
 from idres.fields.kit import dates, text
-from idres.fields.kit.field import Field, Key
+from idres.fields.kit.cells import Cells
+from idres.fields.kit.field import Field, Key, Parts
 from idres.fields.kit.likeness import (
     DIGIT_OFF,
     MONTH_SWAPPED,
     WITHIN_A_YEAR,
     alike,
     any_of,
-    shares,
-    within_days,
 )
 from idres.fields.kit.role import Role
 from idres.fields.kit.signal import (
@@ -26,7 +28,9 @@ from idres.fields.kit.signal import (
 from idres.fields.name import EITHER_NAME
 
 DOBS = "dobs"
-_IN_A_GENERATION = within_days(15 * 365 - 1)
+_GENERATION = 15  # years
+_YEARS_APART = "abs(CAST(x[:4] AS INTEGER) - CAST(y[:4] AS INTEGER))"
+_SAME_BIRTHDAY = "length(x) = 10 AND x[5:] = y[5:] AND x[5:] <> '-01-01'"
 
 DOB = Role(
     "dob",
@@ -48,17 +52,47 @@ def _recognise(role: Role, _header: Sequence[str], values: Sequence[str]) -> Rol
     return DOB if role == DOB_DAY and text.mostly(values, DOB.shape) else role
 
 
+def _read(cells: Cells) -> Parts:
+    """A date that is partial or impossible, such as 1850 or 1951-07-34, keeps what it has."""
+    whole = cells.dates(DOB, DOB_YEAR, DOB_MONTH, DOB_DAY)
+    dated = np.any([found.held for found in whole] or [np.zeros(cells.size, bool)], axis=0)
+    if dated.all():
+        return {DOBS: whole}
+    rest = [
+        cells.read(_remains(c.cell, c.day_first), c.cell)
+        for c in cells.layout.having(DOB, DOB_YEAR)
+    ]
+    return {DOBS: whole + [found.only(~dated[found.owner]) for found in rest]}
+
+
+def _remains(cell: str, day_first: bool) -> str:
+    year, order = r"(1[5-9]\d\d|20\d\d)", r"\3-\2-\1" if day_first else r"\3-\1-\2"
+    iso = rf"regexp_replace({cell}, '^(\d\d)[-/.](\d\d)[-/.]{year}$', '{order}')"
+    return let(
+        "d",
+        iso,
+        rf"""CASE WHEN try_cast(d AS DATE) IS NOT NULL OR starts_with(d, '1900') THEN NULL
+             WHEN regexp_full_match(d, '{year}(\.0|-\d\d|-00-00)?') THEN d[:4]
+             WHEN regexp_full_match(d, '{year}-\d\d-\d\d') THEN d END""",
+    )
+
+
 # fmt: off
 BORN = Signal("dob", "Birth date", DOBS, (
-    Level("birth date matches", Verdict.AGREES, shares(DOBS),
+    Level("birth date matches", Verdict.AGREES, alike("x = y AND length(x) = 10", DOBS),
           m=0.96, u=0.0001, says=Says.PERSONAL, rarity=Rarity.EXACT),
     Level("birth date has day and month swapped", Verdict.CLOSE, alike(MONTH_SWAPPED, DOBS),
           m=0.01, u=0.00004, says=Says.PERSONAL, rarity=Rarity.NEAR),
     Level("birth date differs by one digit", Verdict.CLOSE, alike(DIGIT_OFF, DOBS),
           m=0.02, u=0.0015, says=Says.AGREES, rarity=Rarity.NEAR),
-    Level("birth dates are about a year apart or less", Verdict.CLOSE, alike(WITHIN_A_YEAR, DOBS),
+    Level("birth year matches, and one date has no more", Verdict.CLOSE,
+          alike("x[:4] = y[:4] AND least(length(x), length(y)) = 4", DOBS), m=0.01, u=0.0003),
+    Level("birthday matches, in another year", Verdict.CLOSE, alike(_SAME_BIRTHDAY, DOBS),
+          m=0.003, u=0.002, says=Says.DOUBT),
+    Level("birth dates are about a year apart or less", Verdict.CLOSE, alike(any_of("x[:4] = y[:4]", WITHIN_A_YEAR), DOBS),
           m=0.004, u=0.05, says=Says.DOUBT),
-    Level("birth date differs", Verdict.DIFFERS, alike(_IN_A_GENERATION, DOBS), m=0.004, u=0.5, says=Says.DOUBT),
+    Level("birth date differs", Verdict.DIFFERS, alike(f"{_YEARS_APART} < {_GENERATION}", DOBS),
+          m=0.004, u=0.5, says=Says.DOUBT),
     Level("birth dates are a generation apart", Verdict.DIFFERS, OTHERWISE,
           m=0.002, u=0.45, says=Says.CONTRADICTS, habit=0.015),
 ), kin=Kin(most=5), guards=True, identifies=True)
@@ -69,7 +103,7 @@ FIELD = Field(
     (DOB, DOB_YEAR, DOB_MONTH, DOB_DAY),
     place=30,
     features=(DOBS,),
-    read=lambda cells: {DOBS: cells.dates(DOB, DOB_YEAR, DOB_MONTH, DOB_DAY)},
+    read=_read,
     recognise=_recognise,
     signals=(BORN,),
     keys=(Key(EITHER_NAME, DOBS, cap=12, personal=True), Key(DOBS, cap=12, among_few=True)),

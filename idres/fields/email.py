@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from idres.base.paths import config
 from idres.base.sql import let, literal
-from idres.fields.kit import text
 from idres.fields.kit.field import ExactPass, Field, Key, Likely, Values, reading
 from idres.fields.kit.likeness import (
     alike,
@@ -15,7 +14,7 @@ from idres.fields.kit.likeness import (
     mirrored,
     shares,
 )
-from idres.fields.kit.role import OTHER, Role
+from idres.fields.kit.role import Role
 from idres.fields.kit.signal import (
     OTHERWISE,
     Kin,
@@ -32,7 +31,7 @@ WORK_DOMAINS, OTHER_DOMAINS = "work_domains", "other_domains"
 # first line spares the edit distance, which is slow.
 MISTYPED = (
     "CASE WHEN abs(length(x) - length(y)) > 2 OR jaro_similarity(x, y) < 0.8 THEN false "
-    "WHEN regexp_replace(x, '[0-9]+', '', 'g') = regexp_replace(y, '[0-9]+', '', 'g') THEN false "
+    "WHEN regexp_replace(x, '[0-9._-]', '', 'g') = regexp_replace(y, '[0-9._-]', '', 'g') THEN false "
     "WHEN x[2:] = y[2:] OR least(strpos(x, '@'), strpos(y, '@')) < 3 THEN false "
     "ELSE damerau_levenshtein(x, y) <= 2 END"
 )
@@ -70,10 +69,6 @@ def _kind(header: set[str], sample: Sequence[str]) -> str:
     return "work" if count > _ONE_EMPLOYER * len(sample) and not is_public else "personal"
 
 
-def _recognise(role: Role, header: Sequence[str], values: Sequence[str]) -> Role:
-    return OTHER if header == ["login"] and not text.mostly(values, EMAIL.shape) else role
-
-
 EMAIL = Role(
     "email",
     "Email",
@@ -103,7 +98,6 @@ FIELD = Field(
     place=20,
     features=(EMAILS,),
     read=reading(EMAILS, EMAIL, personal),
-    recognise=_recognise,
     private=(EMAILS,),
     signals=(_SIGNAL,),
     passes=(ExactPass("email", "Email", "email matches", (EMAILS,), turn=2),),

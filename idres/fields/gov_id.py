@@ -135,7 +135,7 @@ _SIGNAL = Signal("gov_id", "Government id", GOV_TAILS, (
 ), kin=Kin(most=12), guards=True, identifies=True, silent_when=no(SAME_KIND), shown=_hidden)
 
 _PASS = ExactPass("gov_id", "Government id and birth date", "government id's last four digits and birth date match",
-                  (GOV_TAILS, DOBS), turn=3, needs_surname=True, shown=_hidden)
+                  (GOV_TAILS, DOBS), turn=4, needs_surname=True, shown=_hidden)
 # fmt: on
 
 FIELD = Field(

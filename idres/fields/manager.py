@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from idres.fields import employee_id
 from idres.fields.email import EMAIL
-from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.kit import text
 from idres.fields.kit.cells import Cells
 from idres.fields.kit.field import Field, Parts
@@ -14,7 +14,11 @@ from idres.fields.kit.signal import (
 )
 from idres.fields.name.roles import sorted_words
 
-MANAGERS = "managers"
+MANAGERS, MANAGER_IDS = "managers", "manager_ids"
+
+
+def _id(cell: str) -> str:
+    return employee_id.key(employee_id.as_written(cell))
 
 
 def _lower(cell: str) -> str:
@@ -23,7 +27,7 @@ def _lower(cell: str) -> str:
 
 MANAGER_NAME = Role("manager_name", "Manager name", gives="manager", same=sorted_words, moves=True)
 MANAGER_EMAIL = Role("manager_email", "Manager email", gives="manager", same=_lower)
-MANAGER_ID = Role("manager_id", "Manager id", gives="", same=EMPLOYEE_ID.same)
+MANAGER_ID = Role("manager_id", "Manager id", gives="manager", same=_id)
 
 
 def _recognise(role: Role, _header: Sequence[str], values: Sequence[str]) -> Role:
@@ -34,7 +38,10 @@ def _recognise(role: Role, _header: Sequence[str], values: Sequence[str]) -> Rol
 
 
 def _read(cells: Cells) -> Parts:
-    return {MANAGERS: cells.each(MANAGER_NAME, sorted_words) + cells.each(MANAGER_EMAIL, _lower)}
+    return {
+        MANAGERS: cells.each(MANAGER_NAME, sorted_words) + cells.each(MANAGER_EMAIL, _lower),
+        MANAGER_IDS: cells.each(MANAGER_ID, _id),
+    }
 
 
 MANAGED = Signal(
@@ -45,9 +52,9 @@ FIELD = Field(
     "Manager",
     (MANAGER_NAME, MANAGER_EMAIL, MANAGER_ID),
     place=80,
-    features=(MANAGERS,),
+    features=(MANAGERS, MANAGER_IDS),
     read=_read,
     recognise=_recognise,
     signals=(MANAGED,),
-    shown=lambda written: written(MANAGER_NAME, MANAGER_EMAIL),
+    shown=lambda written: written(MANAGER_NAME, MANAGER_EMAIL, MANAGER_ID),
 )

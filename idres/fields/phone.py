@@ -76,7 +76,7 @@ _SIGNAL = Signal("phone", "Phone", PHONES, (
 ), kin=HOUSEHOLD, identifies=True, part=ScorecardPart.PHONE)
 
 _PASS = ExactPass("phone", "Phone and surname", "phone and surname match", (PHONES, SURNAMES),
-                  turn=4, needs_first_name=True)
+                  turn=5, needs_first_name=True)
 # fmt: on
 
 FIELD = Field(

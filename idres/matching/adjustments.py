@@ -7,6 +7,7 @@ class Adjustment(StrEnum):
     RARITY = "rarity"
     LIMITS = "limits"
     HOUSEHOLD = "household"
+    NAMESAKES = "namesakes"
     PRIOR = "prior"
     RIVALS = "rivals"
     GUARD = "guard"
@@ -26,7 +27,8 @@ _WORDS = {
         "signals that go together count for less",
     ),
     Adjustment.HOUSEHOLD: ("", "relatives under one roof could share as much"),
+    Adjustment.NAMESAKES: ("", "however rare a name is, someone else may have it"),
     Adjustment.PRIOR: ("", "few pairs from these files are one person"),
     Adjustment.RIVALS: ("", "another candidate fits too"),
-    Adjustment.GUARD: ("", "a guard holds it back"),
+    Adjustment.GUARD: ("a rare name in common is always worth a question", "a guard holds it back"),
 }

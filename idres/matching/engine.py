@@ -8,17 +8,19 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.base.arrays import numbered
-from idres.base.graph import NO_EDGES, Edges, components
+from idres.base.graph import NO_EDGES, Edges, all_edges, components
 from idres.base.parallel import in_background
 from idres.base.progress import Progress
 from idres.fields.department import DEPARTMENTS
 from idres.fields.email import EMAILS
 from idres.fields.gov_id import GOV_TAILS
 from idres.fields.kit.field import ExactPass
+from idres.fields.login import SECOND_ACCOUNTS
 from idres.fields.name.nicknames import formal_names
 from idres.fields.name.roles import SURNAMES
 from idres.fields.phone import PHONES
-from idres.matching import exact, reasons
+from idres.fields.relationship import FAMILIES
+from idres.matching import exact, keys, reasons
 from idres.matching.blocking import candidate_pairs
 from idres.matching.model import Model
 from idres.matching.population import Population
@@ -29,6 +31,7 @@ from idres.matching.scoring import Scorer
 from idres.matching.training import train
 from idres.recipe import SCORED, Matching, Method
 
+_LARGEST_FAMILY = 20
 _REPEATED = ExactPass("repeated_row", "Repeated row", "the file repeats this person", ())
 
 
@@ -125,6 +128,15 @@ def population(problem: Problem) -> Population:
         counted=~records["is_company"].to_numpy(),
         departed=departed,
     )
+    if people.has(FAMILIES):
+        families = people.known.features[FAMILIES]
+        own = families.only(~np.isin(people.source[families.owner], list(departed.values())))
+        family = numbered(people.source[own.owner], own.codes)[0]
+        people.apart = all_edges(
+            [people.apart, keys.sharing(own.owner.astype(np.int64), family, _LARGEST_FAMILY)]
+        )
+    if people.has(SECOND_ACCOUNTS):
+        people.counted &= ~people.known.features[SECOND_ACCOUNTS].held
     people.join(*problem.together)
     return people
 

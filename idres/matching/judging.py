@@ -17,6 +17,7 @@ from idres.matching.scoring import Scores
 from idres.recipe import Matching, Method
 
 _RELATIVES = 0.1  # how many relatives under the same roof a person has in the files
+_NAMESAKES = 0.02  # and how many namesakes, even with the rarest name
 _MANY_DUPLICATES = 0.2  # from this share, two rows of one source are as likely a pair as any
 _SURE_ODDS = 1e6  # what a scorecard's score above the line counts as, among rivals
 
@@ -67,7 +68,12 @@ def judge(people: Population, scores: Scores, settings: Matching, open_sources: 
     else:
         as_strangers = scores.splink + scores.rarity + scores.limits
         # Two people differ either as strangers do or as relatives do.
-        weight = -np.logaddexp2(-as_strangers, -scores.kin - math.log2(prior.people / _RELATIVES))
+        as_either = -np.logaddexp2(
+            -as_strangers, -scores.kin - math.log2(prior.people / _RELATIVES)
+        )
+        # Names come in fashions and families, so two rare halves make a whole less rare than they suggest.
+        as_namesakes = as_strangers - scores.name + math.log2(prior.people / _NAMESAKES)
+        weight = -np.logaddexp2(-as_either, -as_namesakes)
         prior_odds = prior.odds(a, b, np.where(possible, weight, -np.inf))
         odds = prior_odds * np.exp2(weight) * possible
         before = odds / (1 + odds)
@@ -77,7 +83,8 @@ def judge(people: Population, scores: Scores, settings: Matching, open_sources: 
         adjustments = {
             Adjustment.RARITY: scores.rarity,
             Adjustment.LIMITS: scores.limits,
-            Adjustment.HOUSEHOLD: weight - as_strangers,
+            Adjustment.HOUSEHOLD: as_either - as_strangers,
+            Adjustment.NAMESAKES: weight - as_either,
             Adjustment.PRIOR: np.log2(prior_odds),
             Adjustment.RIVALS: -np.log2(1 + rivals),
         }

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from idres.base.arrays import distinct_pairs, flags, numbered
+from idres.base.arrays import distinct, distinct_pairs, flags, numbered
 from idres.base.features import Feature
 from idres.base.parallel import each, in_background
 from idres.base.sql import Ints
@@ -19,8 +19,11 @@ from idres.fields.gov_id import GOV_IDS, GOV_TAILS
 from idres.fields.hire_date import HIRE_DATES, STARTS, TENURES
 from idres.fields.kit.signal import Signal
 from idres.fields.kit.text import TAG
-from idres.fields.name.roles import GIVENS, INITIALS, SURNAMES, USUAL_GIVENS, WORDS
-from idres.matching import addresses, series
+from idres.fields.manager import MANAGER_IDS
+from idres.fields.name import ordering
+from idres.fields.name.roles import GIVENS, INITIALS, SOUNDS, SURNAMES, USUAL_GIVENS, WORDS
+from idres.fields.name.sounds import sound
+from idres.matching import accounts, addresses, hierarchy, series
 from idres.matching.addresses import FROM_ADDRESS
 from idres.records.rules import RECORD_FEATURES, RULE_KEYS
 
@@ -50,8 +53,12 @@ def prepare(
     """Number the records' values, take out what is no evidence, and add what can be inferred."""
     size, source = records.num_rows, records["source"].to_numpy()
     features = _features(records)
+    ordering.reorder(features, source, formal)
+    accounts.infer(features, source)
     _drop_filler(features)
     ids = features.pop(IDS, Feature.empty(size))
+    if MANAGER_IDS in features:
+        hierarchy.name_managers(features, ids, source, records["display_name"])
     in_series = in_background(series.find, ids, source, dict(features), departed)
     if EMAILS in features:
         addresses.infer(features, source, formal)
@@ -60,6 +67,7 @@ def prepare(
     givens = features[GIVENS]
     usual = flags(pc.is_in(givens.words, pa.array(list(formal), pa.string())))
     features[USUAL_GIVENS] = givens.only(usual[givens.codes])
+    features[SOUNDS] = _sounds(givens)
     if TENURES in features and HIRE_DATES in features:
         _add_starts(features)
     marked = {evidence.signal(name): f for name, f in _untagged(features, evidence.MARKED).items()}
@@ -92,6 +100,12 @@ def _features(records: pa.Table) -> dict[str, Feature]:
     features = {name: feature.only(people[feature.owner]) for name, feature in read}
     # Names share one numbering, because a first name is compared with surnames too.
     return features | dict(zip(WORDS, Feature.together([features[n] for n in WORDS]), strict=True))
+
+
+def _sounds(givens: Feature) -> Feature:
+    used = distinct(givens.codes.astype(np.int64))
+    heard = pa.array([sound(word) for word in givens.words.take(used).to_pylist()], pa.string())
+    return replace(givens, codes=np.searchsorted(used, givens.codes).astype(np.int32)).mapped(heard)
 
 
 def _shares(first: NDArray[np.int32], source: Ints, usual: float) -> NDArray[np.float32]:

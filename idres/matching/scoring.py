@@ -22,6 +22,7 @@ from idres.recipe import Matching, Method
 if TYPE_CHECKING:
     from idres.matching.splink_model import Predictor
 
+_NAME = (SURNAME, GIVEN)
 _BATCH = 200_000  # pairs; Splink's result holds a copy of both sides' values
 _CONTRADICTION = -2  # bits; however common it is, a contradiction weighs this or less
 _LIKELIEST_VARIANT = 0.5  # a variant of a value can never say more than the value itself
@@ -39,8 +40,10 @@ class Scores:
     limits: Floats
     points: Floats  # on the scorecard, if that is the method
     kin: Floats  # the weight against 'these two are relatives'
+    name: Floats  # of the surname and first name
     against: Floats  # of the signals that speak against
     contradicted: Flags
+    doubted: Flags
     personal: Flags
     identified: Flags  # by more than a name
 
@@ -124,8 +127,15 @@ class Scorer:
             kin=_total(
                 _as_kin(s, found, weight) for s, weight in zip(signals, limited, strict=True)
             ),
+            name=_total(
+                [
+                    np.zeros(len(a)),
+                    *(w for s, w in zip(signals, limited, strict=True) if s in _NAME),
+                ]
+            ),
             against=_total(weight.clip(max=0) * (not by_hand) for weight in limited),
             contradicted=any_of(_contradicts(signal, model, found) for signal in signals),
+            doubted=any_of(signal.says(found, Says.DOUBT, Says.CONTRADICTS) for signal in signals),
             personal=any_of(signal.says(found, Says.PERSONAL) for signal in signals),
             identified=identified | (same_surname & same_place),
         )

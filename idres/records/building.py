@@ -4,6 +4,7 @@ Rows with one id that write the person alike are one variant, which is read once
 of its variants' values.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -19,14 +20,30 @@ from idres.fields import FIELDS
 from idres.fields.birth_date import DOBS
 from idres.fields.email import EMAIL, EMAILS
 from idres.fields.employee_id import IDS
-from idres.fields.kit.likeness import all_of, any_of, both, features_in, has, lacks, no, shares
+from idres.fields.kit.likeness import (
+    all_of,
+    any_of,
+    both,
+    either,
+    features_in,
+    has,
+    lacks,
+    no,
+    shares,
+)
 from idres.fields.kit.pairs import Pairs
-from idres.fields.name.roles import COMPANY, DISPLAY, GIVENS, SURNAMES
+from idres.fields.name.roles import COMPANY, DISPLAY, FORMALS, GIVENS, SURNAMES
+from idres.fields.relationship import DEPENDANTS, FAMILIES
 from idres.records.keying import Rows
 from idres.records.rules import RECORD_FEATURES, RULE_KEYS, read_keys
 from idres.records.strangers import STRANGERS
 
-_WITNESSES = 3  # how many of an id's variants each of the others is compared with
+_WITNESSES = 8  # how many of an id's variants each of the others is compared with
+# A file in which this many ids, and this share of them, are on several people gives its ids to families.
+_FEWEST_FAMILIES, _FAMILY_FILE = 3, 0.1
+_ANOTHER_NAME = all_of(
+    both(has(GIVENS)), no(any_of(shares(GIVENS), either(shares(GIVENS, FORMALS))))
+)
 _WRITTEN_ID = "external_id"
 _TWO_PEOPLE = any_of(
     STRANGERS,
@@ -46,12 +63,16 @@ def build_records(rows: Rows) -> Records:
     cells = rows.cells
     if len(first) < len(variant):
         cells = replace(cells, variant=variant, rows=first)
-    parts = {name: found for field in FIELDS for name, found in field.read(cells).items()}
+    parts: dict[str, list[Feature]] = defaultdict(list)
+    for field in FIELDS:
+        for name, found in field.read(cells).items():
+            parts[name] += found
     parts[RULE_KEYS] = read_keys(cells, rows.rules)
     # The first value stays first: it is the one whose rarity is counted.
     features = {name: found[0].plus(*found[1:]) for name, found in parts.items() if found}
     features[_WRITTEN_ID] = rows.external_id.taken(first)
-    key, shared_ids = _part_strangers(cells.con, rows.key.taken(first), features)
+    key = _part_dependants(rows.key.taken(first), features)
+    key, shared_ids = _part_strangers(cells.con, key, features)
     merge = _Merge(key)
     addresses = (cells.written(column.cell).firsts() for column in cells.layout.having(EMAIL))
     display = Feature.of(pc.coalesce(features[DISPLAY].firsts(), *addresses))
@@ -78,6 +99,14 @@ def _variants(rows: Rows) -> tuple[Ints, Ints]:
     return numbered(rows.key.first, *(rows.cells.written(cell).first for cell in told))
 
 
+def _part_dependants(key: Feature, features: dict[str, Feature]) -> Feature:
+    """The subscriber keeps the family's id, and each dependant is a record of its own."""
+    if DEPENDANTS not in features or IDS not in features:
+        return key
+    features[FAMILIES] = key.only(features[IDS].held[key.owner])
+    return _by_name(key, features, features[DEPENDANTS].held & features[IDS].held)
+
+
 def _part_strangers(
     con: sql.Connection, key: Feature, features: dict[str, Feature]
 ) -> tuple[Feature, list[str]]:
@@ -91,18 +120,30 @@ def _part_strangers(
     found = a[pairs.holds(con, _TWO_PEOPLE)]
     if not len(found):
         return key, []
+    if len(distinct(key.first[found].astype(np.int64))) >= max(
+        _FEWEST_FAMILIES, _FAMILY_FILE * len(key.words)
+    ):
+        # The ids are families', so even names that look alike are two people's: twins.
+        found = a[pairs.holds(con, any_of(_TWO_PEOPLE, _ANOTHER_NAME))]
+        features.setdefault(FAMILIES, key.only(features[IDS].held[key.owner]))
     one_each = found[numbered(key.first[found])[1]]
     shared_ids = sorted(features[_WRITTEN_ID].taken(one_each).firsts().to_pylist())
     parted = np.isin(key.first, key.first[found])
-    for name in (_WRITTEN_ID, IDS):
-        features[name] = features[name].only(~parted[features[name].owner])
+    features[_WRITTEN_ID] = features[_WRITTEN_ID].only(~parted[features[_WRITTEN_ID].owner])
+    return _by_name(key, features, parted), shared_ids
+
+
+def _by_name(key: Feature, features: dict[str, Feature], parted: Flags) -> Feature:
+    """The keys, where the id of those who are `parted` no longer tells who they are."""
+    nothing = Feature.empty(key.size)
+    features[IDS] = features[IDS].only(~parted[features[IDS].owner])
     given, surname, email, born = (
         features.get(name, nothing).firsts() for name in (GIVENS, SURNAMES, EMAILS, DOBS)
     )
     named = pc.binary_join_element_wise(
         key.firsts(), given, pc.coalesce(surname, email), born, ":", null_handling="skip"
     )
-    return Feature.of(pc.if_else(parted, named, key.firsts())), shared_ids
+    return Feature.of(pc.if_else(parted, named, key.firsts()))
 
 
 def _rival_variants(key: Feature, features: Mapping[str, Feature]) -> tuple[Ints, Ints]:

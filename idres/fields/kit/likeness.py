@@ -28,7 +28,9 @@ MONTH_SWAPPED = "x = y[1:5] || y[9:10] || '-' || y[6:7]"
 
 
 def within_days(days: int) -> str:
-    return f"abs(CAST(x AS DATE) - CAST(y AS DATE)) <= {days}"
+    return (
+        f"length(x) + length(y) = 20 AND abs(TRY_CAST(x AS DATE) - TRY_CAST(y AS DATE)) <= {days}"
+    )
 
 
 WITHIN_A_YEAR = within_days(400)

@@ -14,10 +14,12 @@ from idres.fields.name.roles import (
     MIDDLES,
     PREFERRED_NAME,
     PREVIOUS_NAME,
+    SOUNDS,
     SUFFIX,
     SUFFIXES,
     SURNAME_PARTS,
     SURNAMES,
+    UNSPLIT,
     WORDS,
 )
 from idres.fields.name.signals import GENERATION, GIVEN, INITIAL, MIDDLE, SURNAME
@@ -37,7 +39,7 @@ FIELD = Field(
     "Name",
     (FULL_NAME, FIRST_NAME, MIDDLE_NAME, LAST_NAME, PREFERRED_NAME, PREVIOUS_NAME, SUFFIX),
     place=10,
-    features=(*WORDS, SUFFIXES),
+    features=(*WORDS, SUFFIXES, UNSPLIT),
     read=read_names,
     signals=(SURNAME, GIVEN, INITIAL, MIDDLE, GENERATION),
     keys=(
@@ -48,6 +50,8 @@ FIELD = Field(
         Key(GIVENS, Values((SURNAMES,), letters=(-3, None)), cap=6, within=Within.MANY),
         Key(INITIALS, _FAMILY_START, cap=4, within=Within.CROWDED, among_few=True),
         Key(_FAMILY, cap=8, among_few=True),
+        Key(SOUNDS, _FAMILY, cap=6, among_few=True),
+        Key(GIVENS, Values((SURNAMES,), letters=(0, 1)), cap=4, among_few=True),
         Key(GIVENS, cap=4, within=Within.ALWAYS, among_few=True),
     ),
     likely=(Likely((GIVENS, SURNAMES), spends=(SURNAME, GIVEN, INITIAL)),),

@@ -30,6 +30,7 @@ from idres.fields.name.roles import (
     SUFFIXES,
     SURNAME_PARTS,
     SURNAMES,
+    UNSPLIT,
 )
 
 _WORD = r"\p{Latin}[\p{Latin}'’-]*\p{Latin}"
@@ -53,6 +54,10 @@ def read_names(cells: Cells) -> dict[str, list[Feature]]:
     shown = [_shown(*(found[0] if found else nobody for found in (firsts, lasts)))]
     shown += [_shown(given, family) for given, family, _ in split]
     shown += [column.firsts() for column in fulls]
+    unsplit = [] if lasts else [full.mapped(_if_unsplit(full.words)) for full in fulls[:1]]
+    if firsts and lasts:  # a lone word in the full name is one of those, and may not be the surname
+        for parts in split:
+            parts[1] = parts[1].only((parts[0].held | ~firsts[0].held)[parts[1].owner])
     if firsts and middles:  # J. French Hill goes by French
         first, middle = (layout.having(r)[0].cell for r in (FIRST_NAME, MIDDLE_NAME))
         is_initial = f"length(rtrim({first}, '.')) = 1"
@@ -63,12 +68,12 @@ def read_names(cells: Cells) -> dict[str, list[Feature]]:
         )
 
     def as_given(texts: pa.Array) -> Lookup:
-        return _read_givens(texts, cells.nicknames)
+        return read_givens(texts, cells.nicknames)
 
     givens = _looked_up(firsts + [given for given, _, _ in split], as_given)
     called = givens + _looked_up(written(PREFERRED_NAME), as_given)
     families = lasts + [family for _, family, _ in split] + written(PREVIOUS_NAME)
-    surnames = _looked_up(families, _read_families)
+    surnames = _looked_up(families, read_families)
 
     def each(columns: Sequence[Callable[[str], Feature]], what: str) -> list[Feature]:
         return [column(what) for column in columns]
@@ -83,6 +88,7 @@ def read_names(cells: Cells) -> dict[str, list[Feature]]:
         SUFFIXES: each(givens + surnames, "suffixes")
         + each(_looked_up(written(SUFFIX), _read_suffixes), "suffixes"),
         COMPANY: each(givens + surnames, "company") + [found for _, _, found in split],
+        UNSPLIT: unsplit,
         DISPLAY: [Feature.of(pc.coalesce(*shown))],
     }
 
@@ -110,6 +116,12 @@ def split_full_names(texts: pa.Array) -> list[Feature]:
         _listed([[n.family] * bool(n.family) for n in parsed], rows, len(texts)).beside(*family),
         _listed([_YES * n.is_company for n in parsed], rows, len(texts)),
     ]
+
+
+def _if_unsplit(texts: pa.Array) -> pa.Array:
+    return pc.if_else(
+        pc.match_substring_regex(texts, r"^[^,@]+ [^,@]+$"), pc.utf8_lower(texts), None
+    )
 
 
 def _shown(given: Feature, family: Feature) -> pa.Array:
@@ -144,7 +156,7 @@ def _listed(values: Sequence[Sequence[str]], rows: Ints, size: int) -> Feature:
     return Feature.from_values(owner, pa.array(list(chain(*values)), pa.string()), size)
 
 
-def _read_givens(words: pa.Array, formal: Mapping[str, set[str]]) -> Lookup:
+def read_givens(words: pa.Array, formal: Mapping[str, set[str]]) -> Lookup:
     texts = words.to_pylist()
     read = [spelling.read_given(text) for text in texts]
     formals = [sorted({f for name in given.names for f in formal.get(name, ())}) for given in read]
@@ -163,7 +175,7 @@ def _read_givens(words: pa.Array, formal: Mapping[str, set[str]]) -> Lookup:
     return {what: _listed(said, np.arange(len(texts)), len(texts)) for what, said in found.items()}
 
 
-def _read_families(words: pa.Array) -> Lookup:
+def read_families(words: pa.Array) -> Lookup:
     lower = pc.ascii_lower(words)
     plain = flags(pc.ascii_is_alpha(words)) & (pc.binary_length(words).to_numpy() > 1)
     plain &= ~flags(pc.is_in(lower, pa.array(sorted(spelling.PLACEHOLDERS))))

@@ -13,8 +13,10 @@ MIDDLES = "middles"
 SURNAMES = "surnames"
 SURNAME_PARTS = "surname_parts"
 SUFFIXES = "suffixes"
+UNSPLIT = "unsplit_names"  # full names in which nothing marks the surname
 WORDS = (GIVENS, FORMALS, INITIALS, MIDDLES, SURNAMES, SURNAME_PARTS)
-USUAL_GIVENS = "usual_givens"  # those that the nickname tables know; matching derives it
+# Matching derives these: the given names that the nickname tables know, and how each sounds.
+USUAL_GIVENS, SOUNDS = "usual_givens", "sounds"
 # These two are facts about a record, and no evidence.
 DISPLAY, COMPANY = "display_name", "is_company"
 

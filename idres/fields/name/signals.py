@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from idres.fields.email import EMAILS
 from idres.fields.kit.likeness import (
     RESEMBLES,
     SHORTENS,
@@ -34,6 +35,7 @@ from idres.fields.name.roles import (
     GIVENS,
     INITIALS,
     MIDDLES,
+    SOUNDS,
     SUFFIXES,
     SURNAME_PARTS,
     SURNAMES,
@@ -70,6 +72,17 @@ _ONE_WORD = all_of(
             _THEIRS,
         )
     ),
+)
+_IN_TWO_PARTS = both(
+    some("length(y) > 1 AND starts_with(x, y)", f"{GIVENS}_l", f"{MIDDLES}_l")
+)  # Wei Ling
+_SPELLS = "length(x) > 2 AND starts_with(y, x)"
+# A mistyped name is seldom mistyped in the address too. Twins have one each.
+_OWN_ADDRESSES = all_of(
+    both(some(_SPELLS, f"{GIVENS}_l", f"{EMAILS}_l")),
+    no(shares(EMAILS)),
+    no(alike(f"{SHORTENS} AND NOT ({OTHER_GENDER})", GIVENS)),
+    no(shares(FORMALS)),
 )
 
 
@@ -108,6 +121,8 @@ SURNAME = Signal("surname", "Surname", SURNAMES, _unless(
           m=0.02, u=0.0005, says=Says.AGREES, rarity=Rarity.NEAR, credit=0.8),
     Level("surname differs by a typo", Verdict.CLOSE, alike(TYPO, SURNAMES),
           m=0.03, u=0.0005, says=Says.AGREES, rarity=Rarity.NEAR, credit=0.8),
+    Level("one surname is the other's initial", Verdict.CLOSE, alike(SAME_LETTER, SURNAMES),
+          m=0.003, u=0.0002, says=Says.AGREES, credit=0.4),
     Level("surnames are similar", Verdict.CLOSE, any_of(shares(SURNAME_PARTS), alike(RESEMBLES, SURNAMES)),
           m=0.008, u=0.002, credit=0.4),
     Level("surname differs", Verdict.DIFFERS, OTHERWISE, m=0.017, u=0.996),
@@ -118,13 +133,18 @@ GIVEN = Signal("given", "First name", GIVENS, (
           m=0.82, u=0.004, says=Says.AGREES, rarity=Rarity.EXACT, credit=1),
     Level("one first name is a nickname of the other", Verdict.CLOSE, either(shares(GIVENS, FORMALS)),
           m=0.10, u=0.003, says=Says.AGREES, rarity=Rarity.NEAR, credit=1, kin=5, quoting=_nickname),
+    Level("first names are two spellings of one", Verdict.CLOSE, shares(SOUNDS),
+          m=0.015, u=0.0003, says=Says.AGREES, rarity=Rarity.NEAR, credit=1),
     Level("first name matches the other's surname", Verdict.CLOSE, _SWAPPED,
           m=0.005, u=0.00001, says=Says.AGREES, rarity=Rarity.NEAR, credit=1),
     Level("one goes by the other's middle name", Verdict.CLOSE,
           either(any_of(shares(GIVENS, MIDDLES), shares(FORMALS, MIDDLES))),
           m=0.015, u=0.001, says=Says.AGREES, rarity=Rarity.RARER, credit=0.8, kin=2),
+    Level("first names differ, and each email spells its own", Verdict.DIFFERS, _OWN_ADDRESSES,
+          m=0.001, u=0.2, says=Says.CONTRADICTS, kin=-12),
     Level("first names look alike but are different names", Verdict.CLOSE,
-          any_of(alike(OTHER_GENDER, GIVENS), all_of(both(has(USUAL_GIVENS)), alike(TYPO, GIVENS))),
+          any_of(alike(OTHER_GENDER, GIVENS),
+                 all_of(any_of(both(has(USUAL_GIVENS)), _IN_TWO_PARTS), alike(TYPO, GIVENS))),
           m=0.005, u=0.002, says=Says.DOUBT, credit=0.3, kin=-1),
     Level("first name differs by a typo", Verdict.CLOSE, alike(TYPO, GIVENS),
           m=0.03, u=0.0005, says=Says.AGREES, rarity=Rarity.NEAR, credit=0.8),
@@ -147,7 +167,8 @@ MIDDLE = Signal("middle", "Middle name", MIDDLES, (
           m=0.67, u=0.06, says=Says.AGREES),
     Level("middle name differs", Verdict.DIFFERS, OTHERWISE, m=0.03, u=0.92),
 ), kin=Kin(most=2), limit=5,
-    silent_when=either(any_of(*(shares(MIDDLES, other) for other in (GIVENS, FORMALS, SURNAMES, SURNAME_PARTS)))))
+    silent_when=any_of(_IN_TWO_PARTS, either(any_of(
+        *(shares(MIDDLES, other) for other in (GIVENS, FORMALS, SURNAMES, SURNAME_PARTS))))))
 
 GENERATION = Signal("suffix", "Suffix", SUFFIXES, (
     Level("only one has a suffix such as Jr", Verdict.CLOSE, either(lacks(SUFFIXES)),

@@ -14,14 +14,17 @@ from anyascii import anyascii
 from idres.base.paths import config
 
 _VALUES = config("values")
-_TITLES, _DEGREES = set(_VALUES["titles"]), set(_VALUES["degrees"])
+_TITLES, _DEGREES = set(_VALUES["titles"]), {*_VALUES["degrees"], *config("names")["credentials"]}
 _PARTICLES, _NOTES = set(_VALUES["particles"]), set(_VALUES["notes"])
 _COMPANY, _ENDINGS = set(_VALUES["company_words"]), set(_VALUES["company_endings"])
+_THINGS, _PREFIXES = set(config("names")["things"]), set(config("names")["given_prefixes"])
+_ALSO_SURNAMES = {"bot", "room", "server", "service"}
+_TEST_NAMES = {"test user", "test account"}
 PLACEHOLDERS = set(_VALUES["name_placeholders"])
 _GENERATIONS: dict[str, str] = _VALUES["generations"]
 # A name with none of these words and a plain shape is split by its shape alone, with the same result.
 SPECIAL_WORDS = sorted(
-    {*_TITLES, *_DEGREES, *_COMPANY, *_ENDINGS, *_GENERATIONS, *_PARTICLES}
+    {*_TITLES, *_DEGREES, *_COMPANY, *_ENDINGS, *_GENERATIONS, *_PARTICLES, *_THINGS}
     | {word for filler in PLACEHOLDERS for word in filler.split()}
 )
 _SPECIAL = frozenset(SPECIAL_WORDS)
@@ -32,6 +35,12 @@ _BORN = re.compile(r"(?:n[ée]e|geb\.?|formerly)\s+(.+)", re.IGNORECASE)
 _WITH_INITIAL = re.compile(r"([a-z]{2,}) ([a-z])\.?")
 _UNSPACED = re.compile(r"[\u3400-\u9fff\uac00-\ud7af]{2,4}")
 _OTHER_SCRIPTS = re.compile("[^\x00-\u052f\u1e00-\u206f]")
+# One syllable of a Chinese or Korean name in Latin letters.
+SYLLABLE = re.compile(
+    r"(?:[zcs]h|[kpt]h|hs|ts|[bcdfghjklmnpqrstwxyz])?[wy]?[aeiou]{1,3}(?:ng|[nkh])?"
+)
+_CAPITALS = re.compile(r"[A-Z]{2,5}(?:-[A-Z]{1,4})?")
+_ARTICLE = re.compile(r"(?i)[eu]l[- ](?=\w)")
 _NOT_PLAIN = re.compile(r"[^a-z0-9]")
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
@@ -58,13 +67,19 @@ class Family(NamedTuple):
 def split_full_name(text: str) -> FullName:
     if text.lower() in PLACEHOLDERS or "@" in _TRAILING_NOTE.sub("", text):
         return FullName()
-    if is_company(text):
-        return FullName(is_company=True)
+    return _split(text)._replace(is_company=is_company(text))
+
+
+def _split(text: str) -> FullName:
     text, asides = _without_asides(text)
     born = [f"({aside})" for aside in asides if _BORN.match(aside)]
     nicknames = [f"({aside})" for aside in asides if _is_nickname(aside)]
     pieces = [piece.strip() for piece in text.split(",") if piece.strip()]
     endings = [piece for piece in pieces[1:] if all(map(_is_ending, piece.split()))]
+    if pieces and _is_whole_name(pieces[0]):
+        endings += [
+            piece for piece in pieces[1:] if piece not in endings and _CAPITALS.fullmatch(piece)
+        ]
     pieces = [piece for piece in pieces if piece not in endings]
     if len(pieces) > 1:
         given, family = " ".join(pieces[1:]).split(), pieces[0].split()
@@ -74,12 +89,43 @@ def split_full_name(text: str) -> FullName:
     return FullName(" ".join(given + nicknames), " ".join(family + suffixes + born))
 
 
+def _is_whole_name(text: str) -> bool:
+    first, *rest = text.split()
+    return bool(rest) and not text.isupper() and _plain(first) not in _PARTICLES
+
+
+def words_of(text: str) -> tuple[list[str], list[str]]:
+    """A full name's own words, and what goes with its given name: nicknames in brackets."""
+    text, asides = _without_asides(text)
+    own = [
+        word
+        for word in text.split()
+        if _plain(word) and not _is_ending(word) and _plain(word) not in _TITLES
+    ]
+    return own, [f"({aside})" for aside in asides if _is_nickname(aside)]
+
+
+def is_particle(word: str) -> bool:
+    return _plain(word) in _PARTICLES and not _is_initial(word)
+
+
 def is_company(text: str) -> bool:
+    """Or anything else that is not a person, such as a room or a service's account."""
     if " " not in text or _plain_with_initial(text):
         return False
     found = [_plain(word) for word in re.split(r"[\s,]+", _without_asides(text)[0]) if word]
-    return len(found) > 1 and (
-        not _COMPANY.isdisjoint(found[1:]) or (len(found) > 2 and found[-1] in _ENDINGS)
+    # Service and Room are surnames too, so a person's plain two words need more than that to be a thing.
+    things = (
+        sum(word in _THINGS or word.isdigit() for word in found)
+        if _THINGS.intersection(found)
+        else 0
+    )
+    return len(found) > 1 and bool(
+        things > 1
+        or (things and found[-1] not in _ALSO_SURNAMES and "," not in text)
+        or text.lower() in _TEST_NAMES
+        or not _COMPANY.isdisjoint(found[1:])
+        or (len(found) > 2 and found[-1] in _ENDINGS)
     )
 
 
@@ -94,6 +140,8 @@ def read_given(text: str) -> Given:
     while tokens and _plain(tokens[0]) in _TITLES and (len(tokens) > 1 or tokens[0][-1] == "."):
         tokens = tokens[1:]
     tokens = tokens[:1] + [token for token in tokens[1:] if _plain(token) not in _TITLES]
+    if len(tokens) > 1 and _are_one_name(*tokens[:2]):
+        tokens = ["-".join(tokens[:2]), *tokens[2:]]
     called = next((token for token in tokens if not _is_initial(token)), "")
     names = spellings(called)
     names += [name for aside in asides if _is_nickname(aside) for name in spellings(aside)]
@@ -114,6 +162,8 @@ def read_family(text: str) -> Family:
     text, asides = _without_asides(text)
     tokens, suffixes = _name_words(text)
     names = spellings("".join(tokens))
+    if _ARTICLE.match(text):  # El-Amin is Al-Amin
+        names = [f"a{name[1:]}" for name in names] + names
     halves = [half for token in tokens for half in token.split("-") if half]
     parts = [
         name
@@ -125,6 +175,15 @@ def read_family(text: str) -> Family:
         name for aside in asides if (born := _BORN.match(aside)) for name in spellings(born[1])
     ]
     return Family(names, _unique(parts + _romanised("".join(tokens))), suffixes)
+
+
+def _are_one_name(first: str, second: str) -> bool:
+    """Wei Ling, or Abdul Karim."""
+    syllables = all(
+        word.isascii() and len(word) > 1 and SYLLABLE.fullmatch(word.lower())
+        for word in (first, second)
+    )
+    return syllables or (_plain(first) in _PREFIXES and not _is_initial(second))
 
 
 def generation(text: str) -> str | None:
