@@ -48,6 +48,7 @@ def test_a_person(workspace, tmp_path):
 
 def test_a_source(workspace, tmp_path):
     before = ids(workspace)
+    workspace.pick(2, "name:pay", "24680")
     assert idres.erase(source="PAY", workspace=workspace.folder) == 2
     assert held(workspace, tmp_path / "after", ["3125550142", "91357", "24680", "zoology"]) == [
         "zoology"

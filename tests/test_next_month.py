@@ -6,7 +6,7 @@ import pytest
 import idres
 from idres.fields.name.roles import FULL_NAME
 from idres.intake.uploads import Upload
-from idres.pipeline import run
+from idres.pipeline import tracing
 from idres.recipe import Policy, Unmatched
 from idres.records.building import build_records
 from idres.reports.summary import cautions
@@ -94,7 +94,7 @@ def test_a_rerun_builds_only_changed_records_and_stores_what_a_first_run_would(
         built.append(rows.cells.size)
         return build_records(rows)
 
-    monkeypatch.setattr(run, "build_records", counted)
+    monkeypatch.setattr(tracing, "build_records", counted)
     rerun.add([Upload.of_path(changed)])
     rerun.run()
     assert built == [5]
@@ -209,7 +209,7 @@ SHORT = "ID,Name,Email\n1,Ann Hall,a@x.example\n2,Bo Chen,b@x.example"
         ("Dave Okafor,dave@x.example", "same"),
         ("David Lindqvist,do@x.example", "same"),
         ("David Lindqvist,dl@x.example", "asked"),
-        ("Davod Keller,dk@x.example", "new"),
+        ("Davod Keller,dk@x.example", "asked"),
         ("Omar Diaz,od@x.example", "new"),
     ],
 )
@@ -270,3 +270,55 @@ def test_decisions_outlive_reissued_ids_and_a_change_of_settings(start):
     workspace.run()
     assert ids(workspace) == after
     assert (groups(workspace), open_questions(workspace)) == ({f"hris:{start} pay:#3"}, set())
+
+
+def salaries(workspace):
+    return {row["display_name"]: row["Salary"] for row in merged(workspace)}
+
+
+def test_a_file_with_only_ids_follows_them_when_they_change_hands():
+    def month(people):
+        return {
+            "hris": "\n".join(["ID,Name", *(f"{n},{name}" for n, name in people)]),
+            "pay": "\n".join(
+                ["ID,Salary", *(f"{n},{len(name)}{ord(name[0])}" for n, name in people)]
+            ),
+        }
+
+    def after(people):
+        workspace.add([upload(*file) for file in month(people).items()])
+        workspace.run()
+        assert salaries(workspace) == {name: f"{len(name)}{ord(name[0])}" for _, name in people}
+        return {row["display_name"]: row["master_id"] for row in merged(workspace)}
+
+    numbers, names = (
+        [1003, 1019, 1047, 1101, 1230],
+        [row.split(",")[0] for row in STAFF] + ["Ines Duarte"],
+    )
+    workspace = matched(**month(list(zip(numbers, names, strict=True))))
+    before = {row["display_name"]: row["master_id"] for row in merged(workspace)}
+    rotated = list(zip(numbers[1:] + numbers[:1], names, strict=True))
+    assert after(rotated) == before
+    after(rotated[1:])
+    assert after([*rotated[1:], (1019, "Omar Diaz")])["Omar Diaz"] not in before.values()
+    assert "go with its new holder" in " ".join(workspace.read(cautions))
+
+
+def test_a_namesake_with_no_id_is_not_the_leaver():
+    rows = "Name,Date of Birth\nAnn Hall,1980-02-03"
+    workspace = matched(time=f"{rows}\nMaria Garcia,1961-03-14")
+    leaver = ids(workspace)["time:#3"]
+    replaced(workspace, "time", rows)
+    assert replaced(workspace, "time", f"{rows}\nMaria Garcia,1999-11-27")["time:#3"] != leaver
+
+
+def test_an_absence_does_not_answer_a_question_about_an_id():
+    workspace = matched(
+        hris=f"{SHORT}\n7,Eve Hall,eh@x.example", pay="ID,Name\n1,Ann Hall\n2,Bo Chen\n7,Eve Hall"
+    )
+    for _ in range(2):
+        replaced(workspace, "hris", SHORT)
+        after = replaced(workspace, "hris", f"{SHORT}\n7,Eve Kowalski,ek@x.example")
+    assert after["hris:7"] != after["pay:7"] and open_questions(workspace)
+    records = workspace.find_record("hris:7"), workspace.find_record("pay:7")
+    assert "because the file gives this id" in workspace.explain(*records).words[0]

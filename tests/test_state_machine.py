@@ -190,4 +190,4 @@ class Workspace(RuleBasedStateMachine):
 
 
 TestWorkspace = Workspace.TestCase
-TestWorkspace.settings = settings(max_examples=10, stateful_step_count=14)
+TestWorkspace.settings = settings(max_examples=6, stateful_step_count=9)

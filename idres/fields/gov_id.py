@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from idres.base.paths import config
 from idres.fields.birth_date import BORN, DOBS
@@ -31,20 +33,27 @@ GOV_IDS, GOV_TAILS = "gov_ids", "gov_tails"
 HIDDEN = "••••"
 # US social security, UK national insurance and Spanish identity numbers, told by their shape.
 PATTERN = r"(?:\d{3}|[Xx*•#]{3})-(?:\d{2}|[Xx*•#]{2})-\d{4}|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"
-# In free text: those shapes, or any long code after a word that says what it is.
-_LABELS = r"ssn|ss ?#|social security|sin|i?tin|tax id|nino|national id|national insurance|passport"
+# In free text: those shapes, or any long code right after a word that says what it is. Sin and Tin are names.
+_LABELS = (
+    r"(?i:ssn|ss ?#|social security|tax id|nino|national id|national insurance|passport)|SIN|I?TIN"
+)
+_BETWEEN = r"(?i:[\s:#.=-]|no|nr|num|number|is|was){0,6}"
 _WRITTEN = r"\d{3}-\d\d-\d{4}|\b[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"
+_NO_ID = r"\d{1,4}[-./]\d\d?[-./]\d{2,4}(?![-\d])|\d+[.,]\d\d(?![.\d])"  # a date, or an amount
 _IN_TEXT = re.compile(
     rf"(?<!\d)(?<!\d-)(?:{_WRITTEN})(?!-?\d|[A-Za-z])"
-    rf"|(?P<label>\b(?i:{_LABELS})(?![a-z])\D{{0,20}}?)(?:\b[A-Z]{{1,3}})?\d(?:[ .-]?\d){{5,}}[A-Z]?"
-    r"(?<!\d{4}-\d\d-\d\d)(?!-?\d)"
+    rf"|(?P<label>\b(?:{_LABELS}){_BETWEEN})(?!{_NO_ID})(?:\b[A-Z]{{1,3}})?\d(?:[ .-]?\d){{5,}}[A-Z]?(?![\d@])"
 )
-MAY_BE_IN_TEXT = (
-    rf"{_WRITTEN}|(?i:\b(?:{_LABELS}))\D{{0,23}}\d"  # quick, for Arrow to pick cells by
-)
+MAY_BE_IN_TEXT = rf"{_WRITTEN}|\b(?:{_LABELS})\D{{0,23}}\d"  # quick, for Arrow to pick cells by
 # Two tails are of one kind if what comes before their digests is equal.
 _DIGEST = 12
 SAME_KIND = alike(f"x[:-{_DIGEST + 1}] = y[:-{_DIGEST + 1}]", GOV_TAILS)
+_NATIONAL = (
+    "social",
+    "identity",
+    "tax",
+)  # in some countries each of these is the one number that everyone has
+_FEWEST_DIGITS = 6  # shorter numbers are equal to some government id by chance
 _LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEF" * 8
 _MASKED = re.compile(r"[X*•#]{3}")
 _FILLER = re.compile(r"(.)\1{4,}|0+|9999|0?123456789|987654321|\D*")
@@ -102,20 +111,31 @@ def _digest(text: str, key: bytes) -> str:
     return hasher.digest().translate(_LETTERS).decode()
 
 
+def digits(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """What is left of an id however it was written or normalised, or null if that is too little."""
+    found = pc.utf8_ltrim(pc.replace_substring_regex(values, r"^.*\x1f|\.0+$|\D", ""), "0")
+    return pc.if_else(pc.less(pc.binary_length(found), _FEWEST_DIGITS), None, found)
+
+
 def _read(cells: Cells) -> Parts:
-    columns, kinds = cells.layout.having(GOV_ID), config("headers")["gov_id_kinds"]
-    said = [
-        next((kind for kind, marks in kinds.items() if set(marks) & set(words(column.name))), "")
-        for column in columns
-    ]
-    tax = "tax" if "" in said else ""
-    said = [tax if kind == "tax_or_national" else kind for kind in said]
+    kinds = _kinds([column.name for column in cells.layout.having(GOV_ID)])
     return {
         name: [
-            found.after(kind) for found, kind in zip(cells.each(GOV_ID, read), said, strict=True)
+            found.after(kind) for found, kind in zip(cells.each(GOV_ID, read), kinds, strict=True)
         ]
         for name, read in ((GOV_IDS, whole), (GOV_TAILS, tail))
     }
+
+
+def _kinds(headers: Sequence[str]) -> list[str]:
+    """A file's first national number has no kind, so that it meets any other file's."""
+    known = config("headers")["gov_id_kinds"]
+    said = [
+        next((kind for kind, marks in known.items() if set(marks) & set(words(header))), "")
+        for header in headers
+    ]
+    first = next((kind for kind in _NATIONAL if kind in said), "")
+    return ["" if kind == first else kind for kind in said]
 
 
 def _hidden(values: pa.Array) -> pa.Array:

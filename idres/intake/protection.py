@@ -1,5 +1,6 @@
 """Government ids leave a table here, before it is stored or shown."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -13,8 +14,9 @@ from idres.fields.kit.layout import Column
 from idres.fields.kit.role import Role
 from idres.intake.table import Table
 
-FEWEST_DIGITS = 7  # shorter numbers are equal to some government id by chance
-_NUMBER = rf"\d{{{FEWEST_DIGITS},}}"
+_FEWEST_IN_TEXT = (
+    9  # digits; shorter numbers of other kinds are equal to an id by chance now and then
+)
 
 
 def with_copies(
@@ -58,8 +60,7 @@ def protect(table: Table, columns: Sequence[Column], key: bytes) -> Table:
 def _digits(columns: Sequence[pa.ChunkedArray]) -> pa.Array:
     """The distinct long numbers among the cells, without their marks and leading zeros."""
     cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
-    bare = pc.utf8_ltrim(pc.replace_substring_regex(cells, r"\.0$|\D", ""), "0")
-    return pc.unique(bare.filter(pc.greater_equal(pc.binary_length(bare), FEWEST_DIGITS)))
+    return pc.unique(gov_id.digits(cells)).drop_null()
 
 
 def _without_strays(cells: pa.Array, secret: pa.Array) -> pa.Array:
@@ -68,17 +69,28 @@ def _without_strays(cells: pa.Array, secret: pa.Array) -> pa.Array:
     cells = changed(
         cells, shaped, lambda found: pa.array(map(gov_id.without_ids, found.to_pylist()))
     )
-    if not len(secret):
+    lengths = {max(n, _FEWEST_IN_TEXT) for n in pc.unique(pc.binary_length(secret)).to_pylist()}
+    shapes = "|".join([r"\d{3}[ .]\d\d[ .]\d{4}", *(rf"\d{{{n}}}" for n in lengths)])
+    alone = re.compile(rf"(?<!\d)(?:{shapes})(?!\d)")
+
+    def without_own(found: pa.Array) -> pa.Array:
+        texts = found.to_pylist()
+        numbers = pa.array(
+            {number for text in texts for number in alone.findall(text)}, pa.string()
+        )
+        own = set(numbers.filter(pc.is_in(gov_id.digits(numbers), secret)).to_pylist())
+        return (
+            pa.array([alone.sub(lambda n: HIDDEN if n[0] in own else n[0], t) for t in texts])
+            if own
+            else found
+        )
+
+    if not lengths:
         return cells
-    first = pc.extract_regex(cells, rf"(?P<digits>{_NUMBER})").field(0)
-    # Numbers of different kinds are equal by chance now and then, but seldom from nine digits.
-    own = pc.and_(
-        pc.is_in(pc.utf8_ltrim(first, "0"), secret), pc.greater_equal(pc.binary_length(first), 9)
-    )
     return changed(
         cells,
-        own.fill_null(False),
-        lambda found: pc.replace_substring_regex(found, _NUMBER, HIDDEN),
+        pc.match_substring_regex(cells, rf"(^|\D)({shapes})(\D|$)").fill_null(False),
+        without_own,
     )
 
 

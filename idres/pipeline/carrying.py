@@ -14,7 +14,7 @@ from idres.base.graph import NO_EDGES, Edges, all_edges
 from idres.fields.name.roles import GIVENS, SURNAMES
 from idres.matching.engine import Problem
 from idres.matching.model import Model
-from idres.pipeline import posing
+from idres.pipeline import handovers, posing
 from idres.records.lineage import Lineage
 from idres.store import people, questions, runs, saving
 
@@ -51,11 +51,21 @@ def carried_over(
         together = [posing.people_now(con)]
         model = Model.from_json(last.model) if fresh.mean() < _RETRAIN else None
     together += [traced.ids.renumbered for traced in lineages.values()]
-    apart = [people.decided(con, same=False), questions.unscored(con), *in_doubt.values()]
     records = problem.records.drop_columns("fresh").append_column("fresh", pa.array(fresh))
-    return replace(
-        problem, records=records, together=all_edges(together), apart=all_edges(apart), model=model
+    carried = replace(
+        problem,
+        records=records,
+        together=all_edges(together),
+        apart=all_edges(in_doubt.values()),
+        model=model,
     )
+    return with_partings(con, carried)
+
+
+def with_partings(con: sql.Connection, problem: Problem) -> Problem:
+    """With every pair that no evidence may join: decided, in question, or two holders of one id."""
+    apart = [problem.apart, people.decided(con, same=False), questions.unscored(con)]
+    return handovers.kept_apart(replace(problem, apart=all_edges(apart)))
 
 
 def _heirs_of_the_parted(con: sql.Connection, problem: Problem, first_new: int) -> Edges:
@@ -72,14 +82,10 @@ def _heirs_of_the_parted(con: sql.Connection, problem: Problem, first_new: int) 
     ):
         return NO_EDGES
     source = records["source"].to_numpy()
-    system = np.array(
-        [n if s.departed_from is None else s.departed_from for n, s in enumerate(problem.sources)]
-    )[source]
+    system = posing.systems(problem)
     given, surname = (Feature.of(records[name]).first for name in (GIVENS, SURNAMES))
     name = np.where(surname >= 0, numbered(system, given, surname)[0], -1)
-    person = np.full(records.num_rows, -1)
-    held, founder = posing.people_now(con)
-    person[held] = founder
+    person = posing.founders(con, records.num_rows)
 
     def heirs(record: int, other: int) -> list[int]:
         namesakes = np.flatnonzero(name == name[record])

@@ -14,7 +14,7 @@ from idres.matching.judging import Guard
 from idres.matching.model import Model
 from idres.matching.weighing import Weighed, weigh
 from idres.merging import plan
-from idres.pipeline import posing
+from idres.pipeline import carrying, posing
 from idres.recipe import SCORED, Matching
 from idres.reports.side_by_side import label
 from idres.reports.summary import PASS_LABELS
@@ -68,11 +68,10 @@ def explain(con: sql.Connection, first: int, second: int) -> Explanation:
     problem = replace(
         posing.pose(saving.stored_records(con), last.recipe, used),
         together=together,
-        apart=people.decided(con, same=False),
         model=Model.from_json(last.model),
     )
     with sql.connect() as scratch:
-        weighed = weigh(scratch, problem, first, second)
+        weighed = weigh(scratch, carrying.with_partings(con, problem), first, second)
     both = f"{_named(con, first)} and {_named(con, second)}"
     if same:
         outcome = [f"{both} are one person.", _how_joined(con, joint, {first, second})]
@@ -127,10 +126,10 @@ def _why_apart(
     persons = sorted(people.person_of(con, record) for record in records)
     likely = percent(weighed.probability)
     guard = [_GUARDS[weighed.guard]] if weighed.guard and weighed.splink_weight > 0 else []
-    if sql.scalar(
-        con, "SELECT 1 FROM open_questions WHERE list_sort([person, candidate]) = ?", persons
-    ):
-        return [f"{both} may be one person. That is an open question, at {likely}.", *guard]
+    asked = "SELECT reason, signals IS NULL FROM open_questions WHERE list_sort([person, candidate]) = ?"
+    for reason, by_history in sql.rows(con, asked, persons):
+        why = f"because {reason}" if by_history else f"at {likely}"
+        return [f"{both} may be one person. That is an open question, {why}.", *guard]
     said = f"{both} are different people."
     if parted := people.parting_decision(con, *persons):
         return [said, f"{_decision(con, parted)} says so, and outranks any score."]
@@ -139,7 +138,10 @@ def _why_apart(
     ):
         return [said, "One of them names a company, and a company is never linked."]
     if weighed.barred:
-        return [said, "Both are in a source that is set to hold each person only once."]
+        return [
+            said,
+            "One source has them as two: it holds each person only once, or gave an id to one and then to the other.",
+        ]
     if weighed.probability < settings.ask:
         return [said, f"They score {likely}, and idres asks from {percent(settings.ask)}.", *guard]
     if SCORED not in settings.passes:

@@ -48,3 +48,18 @@ def people_now(con: sql.Connection) -> Edges:
         con, "SELECT record_id, founder FROM assignments JOIN master_keys USING (person)"
     )
     return a, b
+
+
+def founders(con: sql.Connection, size: int) -> sql.Ints:
+    """For each record, the one that founded its person, or -1 if it is new."""
+    found = np.full(size, -1)
+    held, founder = people_now(con)
+    found[held] = founder
+    return found
+
+
+def systems(problem: Problem) -> sql.Ints:
+    """Each record's source, where one that has left still counts as in it."""
+    own = [n if s.departed_from is None else s.departed_from for n, s in enumerate(problem.sources)]
+    found: sql.Ints = np.array(own)[problem.records["source"].to_numpy()]
+    return found

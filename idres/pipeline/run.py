@@ -1,25 +1,23 @@
 """One run: read the workspace, match in a scratch database, and commit the result in one step."""
 
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres.base import sql
 from idres.base.errors import Cancelled, IdresError
-from idres.base.parallel import each, in_background
+from idres.base.parallel import in_background
 from idres.base.progress import Progress
 from idres.matching.engine import Outcome, match
 from idres.matching.model import Model
 from idres.merging import views
-from idres.pipeline import carrying, posing
+from idres.pipeline import carrying, handovers, posing
+from idres.pipeline.tracing import Tracer
 from idres.recipe import Recipe
-from idres.records import lineage
-from idres.records.building import Records, build_records
-from idres.records.keying import key_rows
 from idres.reports import id_warnings, warnings
 from idres.store import files, questions, runs, saving, trouble
 from idres.store.database import Database
@@ -68,12 +66,30 @@ def _match_and_commit(
         in_background(import_module, "idres.matching.splink_model")
         last = runs.last_good(con)
         recomputed = last is None or not recipe.matches_like(last.recipe)
-        rebuilt = [f for f in current if recomputed or not last or f.file_id not in last.file_ids]
         stored = saving.stored_records(con)
-        lineages, notes = _trace(con, scratch, recipe, stored, rebuilt, recomputed, progress)
+        # A release that reads values differently has cleared the checksums.
+        unread = set(
+            stored["source"]
+            .filter(pc.and_(stored["active"], stored["checksum"].is_null()))
+            .to_pylist()
+        )
+        rebuilt = [
+            f
+            for f in current
+            if recomputed or not last or f.file_id not in last.file_ids or f.source in unread
+        ]
+        tracer = Tracer(con, scratch, recipe, stored, progress, afresh=recomputed)
+        lineages, notes = tracer.trace(rebuilt)
         problem = posing.pose(saving.with_lineages(stored, lineages), recipe, current)
+        renewed = [file.source for file in rebuilt if not file.matched]
+        if len(retired := handovers.gone_with_the_id(con, problem, renewed)):
+            lineages, notes = replace(tracer, retired=retired).trace(rebuilt)
+            notes += id_warnings.about_handovers(
+                stored.filter(np.isin(stored["record_id"], retired))
+            )
+            problem = posing.pose(saving.with_lineages(stored, lineages), recipe, current)
         first_new = stored.num_rows
-        del stored
+        del stored, tracer
         doubts = carrying.doubts(con, problem, lineages, first_new)
         problem = carrying.carried_over(
             con, problem, lineages, doubts, None if recomputed else last
@@ -97,46 +113,6 @@ def _match_and_commit(
         runs.finish(con, run_id, outcome.model.to_json(), facts)
         views.refresh(con)
         progress.check()
-
-
-def _trace(
-    con: sql.Connection,
-    scratch: sql.Connection,
-    recipe: Recipe,
-    stored: pa.Table,
-    rebuilt: list[StoredFile],
-    recomputed: bool,
-    progress: Progress,
-) -> tuple[dict[str, lineage.Lineage], list[str]]:
-    """Build the records of new files. Ids are given in an order that the files' order cannot move."""
-    rebuilt = sorted(rebuilt, key=lambda file: (file.source != recipe.anchor, file.source))
-    known = {file.source: saving.known_records(stored, file.source) for file in rebuilt}
-
-    def build(loaded: tuple[StoredFile, pa.Table]) -> tuple[Records, sql.Ints, sql.Ints]:
-        file, cells = loaded
-        progress.check()
-        with scratch.cursor() as own:
-            progress.watch(own)
-            rows = key_rows(own, cells, file.layout, recipe.source(file.source), recipe.matching)
-            kept = np.full(cells.num_rows, -1)
-            if not recomputed:
-                kept = lineage.unchanged(rows, known[file.source])
-            built = build_records(rows.taken(np.flatnonzero(kept < 0)))
-            return built, cells["row"].to_numpy(), kept
-
-    next_id = stored.num_rows
-    lineages, notes = {}, []
-    for file, (built, numbers, kept) in zip(
-        rebuilt, each(build, [(f, files.load(con, f).data) for f in rebuilt]), strict=True
-    ):
-        known_rows = saving.known_rows(con, file) if file.matched else None
-        traced = lineage.trace(
-            scratch, built, numbers, kept, known[file.source], known_rows, next_id
-        )
-        next_id += traced.added
-        lineages[file.source] = traced
-        notes += id_warnings.about(file, built.shared_ids, traced.ids)
-    return lineages, notes
 
 
 def why_stale(con: sql.Connection) -> str | None:

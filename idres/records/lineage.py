@@ -21,7 +21,13 @@ from idres.fields.name.roles import GIVENS, SURNAMES
 from idres.records.building import Records
 from idres.records.keying import Rows
 from idres.records.rules import RECORD_FEATURES
-from idres.records.strangers import IN_DOUBT_AFTER_A_GAP, RENAMED, STRANGERS
+from idres.records.strangers import (
+    IN_DOUBT_AFTER_A_GAP,
+    MAYBE_NAMESAKES,
+    PLAINLY_ANOTHER,
+    RENAMED,
+    STRANGERS,
+)
 
 _FEWEST_REISSUED = 3
 _IDENTITIES = (
@@ -29,8 +35,8 @@ _IDENTITIES = (
     (GIVENS, SURNAMES),
     (EMAILS,),
 )
-_ONE_PERSON = all_of(no(STRANGERS), any_of(shares("who"), no(both(has(EMAILS))), shares(EMAILS)))
-_ONE_PERSON_UNDER_TWO_IDS = all_of(no(STRANGERS), no(IN_DOUBT_AFTER_A_GAP), no(both(has("who"))))
+_ONE_PERSON = all_of(no(STRANGERS), any_of(shares("who"), no(MAYBE_NAMESAKES)))
+_ONE_PERSON_UNDER_TWO_IDS = all_of(no(STRANGERS), no(MAYBE_NAMESAKES), no(both(has("who"))))
 
 
 @dataclass(frozen=True)
@@ -195,15 +201,16 @@ def _by_keys(sides: _Sides, known: Known, is_kept: Flags) -> tuple[Ints, IdChang
     strangers = int((by_id & active & stranger).sum())
     reissued = bool(strangers >= _FEWEST_REISSUED and 2 * strangers > shared)
     in_doubt = by_id & ~active & ~stranger & sides.where(IN_DOUBT_AFTER_A_GAP, new, old)
-    same = ~stranger & ~in_doubt & ~(by_id & reissued)
+    same = ~stranger & ~in_doubt & (~(by_id & reissued) | sides.where(shares(SURNAMES), new, old))
     was = np.full(sides.size, -1)
     was[new[same]] = old[same]
     if reissued:
         return was, IdChanges(reissued=strangers)
-    reused = (stranger & active) | in_doubt
+    recycled = by_id & ~active & stranger & sides.where(PLAINLY_ANOTHER, new, old)
+    reused = (stranger & (active | by_id) & ~recycled) | in_doubt
     return was, IdChanges(
         reused=(new[reused], old[reused]),
-        recycled=int((by_id & stranger & ~active).sum()),
+        recycled=int(recycled.sum()),
         renamed=int(sides.where(RENAMED, new[same], old[same]).sum()),
     )
 

@@ -65,3 +65,12 @@ IN_DOUBT_AFTER_A_GAP = all_of(
 )
 # One export after the other, that is taken for a new surname, and pointed out.
 RENAMED = all_of(_CLUES[0], no(any_of(_CONFIRMED, shares(HIRE_DATES))))
+# Nobody would ask whether these are one person.
+PLAINLY_ANOTHER = all_of(_OTHER_FIRST_NAME, no(_CONFIRMED))
+# With no id in common, only a name says that they are one person, and something speaks against it.
+MAYBE_NAMESAKES = any_of(
+    IN_DOUBT_AFTER_A_GAP,
+    all_of(
+        any_of(_differs(HIRE_DATES), _differs(EMAILS)), no(any_of(_CONFIRMED, shares(HIRE_DATES)))
+    ),
+)

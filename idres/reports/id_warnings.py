@@ -1,6 +1,9 @@
 """What the analyst should know about a new file's ids."""
 
+from collections import Counter
 from collections.abc import Sequence
+
+import pyarrow as pa
 
 from idres.records.lineage import IdChanges
 from idres.store.files import StoredFile
@@ -29,3 +32,12 @@ def about(file: StoredFile, shared_ids: Sequence[str], changes: IdChanges) -> li
         ),
     )
     return [f"{file.file_name}: {count:,} {words}" for count, words in counted if count]
+
+
+def about_handovers(retired: pa.Table) -> list[str]:
+    sources = retired.group_by(["source", "key"]).aggregate([])["source"].to_pylist()
+    return [
+        f"{source}: {count:,} record(s) have nothing but an id, which another source has given to someone "
+        f"else. They now go with its new holder. If {source} still uses the old ids, add names to its export."
+        for source, count in Counter(sources).items()
+    ]

@@ -1,5 +1,6 @@
 """Erasing a person or a source for good. A record's number and its person's id stay, with nothing in them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from idres.base import sql
@@ -63,6 +64,7 @@ def source(con: sql.Connection, name: str) -> int:
     name = own[0].source
     if last and not any(file.file_id in last.file_ids for file in stored if file not in own):
         raise IdresError(f"{name} is all that the result holds. Delete the workspace instead.")
+    _withdraw_picks(con, own)
     for file in own:
         _drop(con, file)
     recipe = files.recipe(con)
@@ -74,6 +76,27 @@ def source(con: sql.Connection, name: str) -> int:
     )
     _empty_records(con, f"the source {name}", rows := sum(file.row_count for file in own))
     return rows
+
+
+def _withdraw_picks(con: sql.Connection, own: Sequence[StoredFile]) -> None:
+    """A value that was picked from these files goes with them."""
+    cells = " UNION ALL ".join(
+        f"""SELECT person, unnest([{", ".join(column.shown() for column in file.layout.columns)}]) AS value
+            FROM {file.cells} JOIN record_rows USING (row) JOIN assignments USING (record_id)
+            WHERE file_id = {file.file_id}"""
+        for file in own
+    )
+    picks = sql.arrays(
+        con,
+        f"""SELECT decision_id FROM merge_log JOIN assignments USING (record_id)
+                SEMI JOIN ({cells}) USING (person, value)""",
+    )[0].tolist()
+    con.execute(
+        "UPDATE merge_log SET value = '' WHERE list_contains(?::BIGINT[], decision_id)", [picks]
+    )
+    standing = sql.arrays(con, "SELECT decision_id FROM standing_decisions")[0].tolist()
+    if withdrawn := sorted(set(picks) & set(standing)):
+        decisions.undo_all(con, withdrawn, "its source was erased")
 
 
 def _drop(con: sql.Connection, file: StoredFile) -> None:

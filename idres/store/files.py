@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from idres.base import sql
 from idres.fields import ROLES
-from idres.fields.gov_id import GOV_ID
+from idres.fields.gov_id import GOV_ID, digits
 from idres.fields.kit.layout import Column, Layout
 from idres.intake.describing import Described, describe_again
 from idres.intake.table import Table
@@ -151,7 +151,7 @@ def redescribe(con: sql.Connection, file: StoredFile, source: Source, key: bytes
     schema.put(con, "rewrite", "yes")
     for cells in marked:
         forget.values(con, file.source, cells)
-        _mark_copies(con, file, pc.unique(forget.digits(cells)).drop_null(), key)
+        _mark_copies(con, file, pc.unique(digits(cells)).drop_null(), key)
 
 
 def _mark_copies(con: sql.Connection, file: StoredFile, secret: pa.Array, key: bytes) -> None:
@@ -164,8 +164,7 @@ def _mark_copies(con: sql.Connection, file: StoredFile, secret: pa.Array, key: b
             column.name
             for column in columns
             if not column.hashed
-            and 4 * pc.sum(pc.is_in(forget.digits(data[column.cell]), secret)).as_py()
-            > data.num_rows
+            and 4 * pc.sum(pc.is_in(digits(data[column.cell]), secret)).as_py() > data.num_rows
         }
         if copies:
             roles = {

@@ -7,22 +7,14 @@ import pyarrow.compute as pc
 
 from idres.base import sql
 from idres.fields import gov_id
-from idres.fields.gov_id import HIDDEN
+from idres.fields.gov_id import HIDDEN, digits
 from idres.records.rules import RECORD_FEATURES
 from idres.store import schema
 
-_FEWEST_DIGITS = 5  # fewer identify nobody, and would match ordinary ids by chance
 _LONG_CODE = re.compile(r"\b[A-Z]{0,3}\d(?:[ -]?\d){5,}[A-Z]?\b")
 _HIDDEN_SIGNALS = f"""list_transform(signals, lambda s: struct_update(s,
     a := regexp_replace(s.a, '.*\\d{{4}}.*', '{HIDDEN}'),
     b := regexp_replace(s.b, '.*\\d{{4}}.*', '{HIDDEN}')))"""
-
-
-def digits(values: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
-    """What is left of an id however it was normalised, or null if that is too little."""
-    found = pc.replace_substring_regex(values, r"^.*\x1f|\.0+$|\D", "")
-    found = pc.utf8_ltrim(found, "0")
-    return pc.if_else(pc.less(pc.binary_length(found), _FEWEST_DIGITS), None, found)
 
 
 def values(con: sql.Connection, source: str, cells: pa.ChunkedArray) -> None:

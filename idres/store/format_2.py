@@ -1,9 +1,9 @@
 """From format 1: signals go by a name and not by their label, and pairs keep their adjustments."""
 
+import hashlib
 import json
 
 from idres.base import sql
-from idres.fields import evidence
 
 _NAMES = {
     "Surname": "surname",
@@ -38,7 +38,9 @@ def migrate(con: sql.Connection) -> None:
     for run_id, model in sql.rows(con, runs):
         learned = json.loads(model)["learned"]
         marked = [label for label in learned if label not in _NAMES]
-        names |= {label: evidence.signal(label).name for label in marked}
+        names |= {
+            label: f"evidence_{hashlib.sha256(label.encode()).hexdigest()[:10]}" for label in marked
+        }
         renamed = {
             "learned": {names[label]: rates for label, rates in learned.items()},
             "evidence": marked,

@@ -79,10 +79,10 @@ def refresh(con: sql.Connection) -> None:
 
 
 def unscored(con: sql.Connection) -> Edges:
-    """The open questions that history raised, such as those about a reused id."""
+    """The questions that history raised, such as about a reused id. An absence does not answer one."""
     a, b = sql.arrays(
         con,
-        "SELECT record_id, candidate_id FROM questions WHERE status = 'open' AND signals IS NULL",
+        "SELECT record_id, candidate_id FROM questions WHERE status IN ('open', 'expired') AND signals IS NULL",
     )
     return a, b
 
