@@ -121,6 +121,8 @@ FIELD = Field(
         Key(DOBS, POSTCODES, cap=6),
         Key(EITHER_NAME, STREETS, cap=8),
         Key(STREETS, POSTCODES, cap=6),
+        Key(POSTCODES, cap=6, among_few=True),
+        Key(EITHER_NAME, POSTCODES, cap=6, among_few=True),
     ),
     settings=(POSTCODES, CITIES, REGIONS),
     likely=(

@@ -106,7 +106,13 @@ def _add_names(
     given, mail_given = features[GIVENS].first, features[FROM_ADDRESS[GIVENS]].first
     # An address with her first name and another surname shows what she was called before.
     former = features[FROM_ADDRESS[SURNAMES]]
-    hers = (mail_given == given) & (given >= 0) & (former.first != features[SURNAMES].first)
+    hers = mail_given == given
+    for formals, other in (
+        (features[FORMALS], mail_given),
+        (features[FROM_ADDRESS[FORMALS]], given),
+    ):
+        hers[formals.owner[formals.codes == other[formals.owner]]] = True
+    hers &= (given >= 0) & (former.first != features[SURNAMES].first)
     hers &= features[SURNAMES].first >= 0
     features[SURNAME_PARTS] = features[SURNAME_PARTS].plus(former.only(hers[former.owner]))
     for own, name in FROM_ADDRESS.items():

@@ -30,5 +30,5 @@ _WORDS = {
     Adjustment.NAMESAKES: ("", "however rare a name is, someone else may have it"),
     Adjustment.PRIOR: ("", "few pairs from these files are one person"),
     Adjustment.RIVALS: ("", "another candidate fits too"),
-    Adjustment.GUARD: ("a rare name in common is always worth a question", "a guard holds it back"),
+    Adjustment.GUARD: ("", "a guard holds it back"),
 }

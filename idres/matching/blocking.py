@@ -20,10 +20,14 @@ _FEW = 20_000
 _SETTING = Values(tuple(feature for field in FIELDS for feature in field.settings))
 
 
+def are_few(people: Population) -> bool:
+    return int(np.count_nonzero(people.masks)) < _FEW
+
+
 def candidate_pairs(people: Population, open_sources: int) -> Edges:
     """Pairs of groups. `open_sources` has a bit for each source that may hold a person twice."""
     masks, fresh = people.masks, people.fresh_groups()
-    few = int(np.count_nonzero(masks)) < _FEW
+    few = are_few(people)
     wanted = [key for field in FIELDS for key in field.keys if few or not key.among_few]
     wanted += [evidence.key(signal) for signal in people.known.evidence]
     needed = list({part for key in wanted for part in key.parts} | {_SETTING})
@@ -45,7 +49,7 @@ def candidate_pairs(people: Population, open_sources: int) -> Edges:
 
 def _values(people: Population, part: Values) -> Feature:
     """Each group's values for a part of a key."""
-    members = np.flatnonzero(people.counted[people.group])
+    members = np.flatnonzero(people.masks[people.group])
     found = [
         people.profile(name, members, people.group[members], people.size)
         for name in part.features

@@ -135,7 +135,7 @@ def population(problem: Problem) -> Population:
         people.apart = all_edges(
             [people.apart, keys.sharing(own.owner.astype(np.int64), family, _LARGEST_FAMILY)]
         )
-    if people.has(SECOND_ACCOUNTS):
+    if people.has(SECOND_ACCOUNTS) and "login" in problem.settings.passes:
         people.counted &= ~people.known.features[SECOND_ACCOUNTS].held
     people.join(*problem.together)
     return people

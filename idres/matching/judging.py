@@ -17,7 +17,10 @@ from idres.matching.scoring import Scores
 from idres.recipe import Matching, Method
 
 _RELATIVES = 0.1  # how many relatives under the same roof a person has in the files
-_NAMESAKES = 0.02  # and how many namesakes, even with the rarest name
+_NAMESAKES = 0.01  # and how many namesakes, even with the rarest name
+# A name in common that nothing speaks against is asked about if it weighs this many bits more than it takes
+# to single out one of these people; and if it only just does that, from this share of the lower threshold.
+_RARE_NAME, _BENEFIT_OF_A_NAME = 6, 1 / 3
 _MANY_DUPLICATES = 0.2  # from this share, two rows of one source are as likely a pair as any
 _SURE_ODDS = 1e6  # what a scorecard's score above the line counts as, among rivals
 
@@ -28,6 +31,7 @@ class Guard(IntEnum):
     NONE = 0
     CONTRADICTION = 1  # it may be asked
     ONLY_A_NAME = 2  # it may be asked
+    TWO_GENERATIONS = 4  # it may be asked
     LISTED_ONCE = 3  # it would put a person twice in a source that shows no duplicates
 
 
@@ -39,6 +43,7 @@ class Judged:
     odds: Floats
     before: Floats  # the probability before competition
     after: Floats
+    asked: Flags  # unless it is linked
     guard: Ints
     adjustments: dict[
         Adjustment, Floats
@@ -94,15 +99,27 @@ def judge(people: Population, scores: Scores, settings: Matching, open_sources: 
     guards = {
         Guard.LISTED_ONCE: ~possible,
         Guard.CONTRADICTION: contradicted & (~scores.personal | has_better[a] | has_better[b]),
+        Guard.TWO_GENERATIONS: (shared != 0) & scores.one_suffix & ~scores.personal,
         # Two rows of one source need more than a name to be one person.
         Guard.ONLY_A_NAME: (twice | people.replace_one_another(a, b)) & ~scores.identified,
     }
+    beyond = scores.name - math.log2(prior.people)
+    rare = (beyond >= _RARE_NAME) | ((beyond >= 0) & (before >= _BENEFIT_OF_A_NAME * settings.ask))
+    rare &= (
+        possible
+        & ~scores.doubted
+        & ~has_better[a]
+        & ~has_better[b]
+        & (settings.method == Method.SPLINK)
+    )
     guard = np.select(list(guards.values()), list(guards), Guard.NONE)
     blocked = (before >= settings.link) & (after < settings.link) & (guard == Guard.NONE)
     unknown = blocked[rivalry.mine] & likely[rivalry.rival] & (rivalry.between < 0)
     left, right = (side[unknown] for side in rivalry.candidates)
     unscored = joinable(people, left, right, open_sources)
-    return Judged(scores, odds, before, after, guard, adjustments, unscored)
+    return Judged(
+        scores, odds, before, after, (before >= settings.ask) | rare, guard, adjustments, unscored
+    )
 
 
 def joinable(people: Population, left: Ints, right: Ints, open_sources: int) -> Edges:

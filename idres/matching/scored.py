@@ -5,11 +5,12 @@ import math
 import numpy as np
 import pyarrow as pa
 
-from idres.base.arrays import Flags, distinct
+from idres.base.arrays import Flags, distinct, place_among
 from idres.base.graph import Edges
 from idres.base.progress import Progress
 from idres.base.sql import Ints
 from idres.matching import linking, reasons
+from idres.matching.blocking import are_few, candidate_pairs
 from idres.matching.judging import Judged, in_doubt, joinable, judge
 from idres.matching.population import Population
 from idres.matching.scoring import Scorer, Scores
@@ -32,8 +33,24 @@ class ScoredPass:
         self.links: list[pa.Table] = []
 
     def run(self, a: Ints, b: Ints, progress: Progress) -> Judged:
+        people, lowest = self._people, hopeless(self._scorer)
+        before = people.group
+        judged = self._rounds(self._scorer.score(people, a, b, lowest), progress)
+        if not are_few(people):
+            return judged
+        # People who have been pooled share keys that their records did not, and crowd a block less.
+        grown = np.zeros(people.size, bool)
+        grown[people.group[people.group != before]] = True
+        a, b = candidate_pairs(people, self._open)
+        new = (grown[a] | grown[b]) & (place_among((judged.scores.a, judged.scores.b), a, b) < 0)
+        new &= (people.masks[a] & people.masks[b] & self._open) != 0
+        if not new.any():
+            return judged
+        more = self._scorer.score(people, a[new], b[new], lowest)
+        return self._rounds(Scores.joined([judged.scores, more]).in_order(), progress)
+
+    def _rounds(self, scores: Scores, progress: Progress) -> Judged:
         link = self._settings.link
-        scores = self._scorer.score(self._people, a, b, hopeless(self._scorer))
         for round_number in range(_MAX_ROUNDS + 1):
             progress.check()
             judged = judge(self._people, scores, self._settings, self._open)
@@ -49,7 +66,7 @@ class ScoredPass:
 
     def questions(self, judged: Judged) -> pa.Table:
         """The pairs to ask about. `a` is the one in doubt: the side with more candidates."""
-        asked = np.flatnonzero((judged.before >= self._settings.ask) & self._new(judged.scores))
+        asked = np.flatnonzero(judged.asked & self._new(judged.scores))
         a, b = judged.scores.a[asked], judged.scores.b[asked]
         degree = np.bincount(np.concatenate([a, b]), minlength=1)
         flip = degree[b] >= degree[a]
@@ -61,7 +78,7 @@ class ScoredPass:
     def nearest(self, judged: Judged) -> pa.Table:
         """Each profile's best few candidates among those too weak to ask about."""
         a, b = judged.scores.a, judged.scores.b
-        weak = (judged.before < self._settings.ask) & (judged.odds > 0)
+        weak = ~judged.asked & (judged.odds > 0)
         own, pair = linking.by_strength(a, b, judged.odds, np.flatnonzero(weak))
         best = distinct(pair[np.arange(len(own)) - np.searchsorted(own, own) < _NEAREST])
         return pa.table({"a": a[best], "b": b[best], "confidence": judged.before[best]})

@@ -14,7 +14,7 @@ from idres.base.arrays import Flags
 from idres.base.sql import Floats, Ints
 from idres.fields.birth_date import BORN
 from idres.fields.kit.signal import Levels, Rarity, Says, ScorecardPart, Signal
-from idres.fields.name.signals import GIVEN, SURNAME
+from idres.fields.name.signals import GENERATION, GIVEN, SURNAME
 from idres.matching.model import Model
 from idres.matching.population import Population, profile_table
 from idres.recipe import Matching, Method
@@ -44,6 +44,7 @@ class Scores:
     against: Floats  # of the signals that speak against
     contradicted: Flags
     doubted: Flags
+    one_suffix: Flags
     personal: Flags
     identified: Flags  # by more than a name
 
@@ -135,6 +136,7 @@ class Scorer:
             ),
             against=_total(weight.clip(max=0) * (not by_hand) for weight in limited),
             contradicted=any_of(_contradicts(signal, model, found) for signal in signals),
+            one_suffix=any_of(s.says(found, Says.DOUBT) for s in signals if s is GENERATION),
             doubted=any_of(signal.says(found, Says.DOUBT, Says.CONTRADICTS) for signal in signals),
             personal=any_of(signal.says(found, Says.PERSONAL) for signal in signals),
             identified=identified | (same_surname & same_place),

@@ -23,6 +23,7 @@ from idres.store import people, runs, saving
 _GUARDS = {
     Guard.CONTRADICTION: "Something contradicts it, so idres does not link them unasked.",
     Guard.ONLY_A_NAME: "Two records of one source need more than a name in common to be linked unasked.",
+    Guard.TWO_GENERATIONS: "One source has both, and only one with a suffix: they may be father and son.",
     Guard.LISTED_ONCE: "It would put a person twice in a source that shows no duplicates, which takes "
     "an id, a birth date or a government id in common.",
 }

@@ -7,9 +7,11 @@ words are surnames, a source's other names show its habit, and some languages sh
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from idres.base.arrays import Flags
 from idres.base.features import Feature
@@ -78,10 +80,12 @@ class _Vocabulary:
         """Towards its being a surname."""
         return float(self.leanings[self._codes.get(_key(word), -1)])
 
-    def has(self, given: Ints, surname: Ints) -> Flags:
+    def has(self, given: NDArray[Any], surname: NDArray[Any]) -> Flags:
         wanted = self._pair(given, surname)
         at = np.searchsorted(self._names, wanted)
-        return np.asarray(np.append(self._names, -1)[at] == wanted) & (given >= 0) & (surname >= 0)
+        return np.asarray(
+            (np.append(self._names, -1)[at] == wanted) & (given >= 0) & (surname >= 0)
+        )
 
     def attests(self, given: str, family: str) -> bool:
         names = spelling.read_given(given).names, spelling.read_family(family).names
@@ -89,8 +93,8 @@ class _Vocabulary:
             self.has(*(np.array([self._codes.get(own[0], -1) if own else -1]) for own in names))[0]
         )
 
-    def _pair(self, given: Ints, surname: Ints) -> Ints:
-        return given.astype(np.int64) * self._size + surname
+    def _pair(self, given: NDArray[Any], surname: NDArray[Any]) -> Ints:
+        return np.asarray(given.astype(np.int64) * self._size + surname)
 
 
 def reorder(features: dict[str, Feature], source: Ints, formal: Mapping[str, set[str]]) -> None:
@@ -100,7 +104,8 @@ def reorder(features: dict[str, Feature], source: Ints, formal: Mapping[str, set
     given, surname = features[GIVENS].first, features[SURNAMES].first
     usual = vocabulary.leanings[surname] - vocabulary.leanings[given]
     settled = vocabulary.has(given, surname) | (usual > 2 * _CLEAR)
-    texts, names = written.words.to_pylist(), {}
+    texts = written.words.to_pylist()
+    names: dict[int, tuple[str, str]] = {}
     for number in np.unique(source[written.owner]):
         own = written.held & (source == number)
         rows = np.flatnonzero(own & ~settled)

@@ -153,7 +153,7 @@ GIVEN = Signal("given", "First name", GIVENS, (
     Level("first names are similar", Verdict.CLOSE,
           any_of(alike(RESEMBLES, GIVENS), either(alike(TYPO, GIVENS, FORMALS))),
           m=0.006, u=0.004, says=Says.DOUBT, credit=0.3),
-    Level("first name differs", Verdict.DIFFERS, OTHERWISE, m=0.009, u=0.982, says=Says.CONTRADICTS),
+    Level("first name differs", Verdict.DIFFERS, OTHERWISE, m=0.009, u=0.982, says=Says.CONTRADICTS, habit=0.06),
 ), kin=Kin(most=7), guards=True, part=ScorecardPart.FIRST_NAME)
 
 INITIAL = Signal("initial", "First initial", INITIALS, (
