@@ -16,7 +16,7 @@ from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.progress import Progress
 from idres.export import comparison, delivery, resolved
-from idres.intake import health
+from idres.intake import health, row_notes
 from idres.intake.describing import describe
 from idres.intake.uploads import Upload
 from idres.recipe import MAX_SOURCES, Reading, Recipe, Source, parse_recipe
@@ -145,7 +145,9 @@ def inspect(table: Given) -> dict[str, Any]:
     return {
         "file": read.file_name,
         "rows": read.data.num_rows,
-        "reading": {key: value for key, value in asdict(read.reading).items() if value},
+        "reading": {
+            key: value for key, value in asdict(read.reading).items() if value and key != "rows_of"
+        },
         "columns": [
             {
                 "name": column.name,
@@ -159,6 +161,7 @@ def inspect(table: Given) -> dict[str, Any]:
         "notes": list(read.notes),
         "warnings": [
             *read.warnings,
+            *row_notes.cautions(read.row_notes),
             *health.open_date_orders(layout),
             *health.doubts(layout, source),
             *checked.findings,

@@ -6,6 +6,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from idres.base import sql
 from idres.base.progress import Progress
+from idres.intake.describing import check_identifiable
 from idres.intake.uploads import Upload
 from idres.merging import views
 from idres.pipeline import adding, explaining, run
@@ -68,7 +69,12 @@ class Workspace:
         """Change the recipe as it stands now, so that two tabs cannot undo each other's edits."""
         adding.update(self._database, change)
 
+    def rename(self, source: str, name: str) -> None:
+        adding.rename(self._database, source, name)
+
     def run(self, progress: Progress | None = None) -> None:
+        for file in self.files():
+            check_identifiable(file.file_name, file.layout)
         run.run(self._database, progress or Progress())
 
     def has_result(self) -> bool:

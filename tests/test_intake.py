@@ -163,7 +163,6 @@ def test_overrides():
     [
         (b"", "it is empty"),
         (b"Name,Email\n", "no rows below its header"),
-        (b"417,Ann Lee,ann@x.example\n418,Bo Chen,bo@x.example\n", "no header"),
         (b"%PDF-1.7\n...", "not a table"),
         (b"<html><table></table></html>", "not a table"),
         (b'Name,Note\nAnn,"open\nBo,x\n', "quotation mark"),
@@ -225,13 +224,21 @@ def test_limits(monkeypatch, tmp_path):
     ],
 )
 def test_roles_come_from_header_and_values(header, values, role):
-    assert guess_roles(["Full Name", header], [[], values])[1] == role
+    assert guess_roles(["Full Name", header], [[], values])[1].key == role
 
 
 def test_roles_depend_on_the_other_columns():
-    assert guess_roles(["Vorname", "Name"], [["Jana"], ["Weber"]]) == ["first_name", "last_name"]
+    assert list(map(str, guess_roles(["Vorname", "Name"], [["Jana"], ["Weber"]]))) == [
+        "first_name",
+        "last_name",
+    ]
     contacts = ["Employee Name", "Contact Name", "Relationship", "Mobile"]
-    assert guess_roles(contacts, [[]] * 4) == ["full_name", "other", "other", "other"]
+    assert list(map(str, guess_roles(contacts, [[]] * 4))) == [
+        "full_name",
+        "other",
+        "other",
+        "other",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,19 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idres.base import sql
+from idres.base.arrays import flags, numbered
+from idres.base.features import Feature
 from idres.base.paths import config
 from idres.base.sql import let
-from idres.fields.kit.field import ExactPass, Field, Key, reading
+from idres.fields.kit import dialling
+from idres.fields.kit.cells import Cells
+from idres.fields.kit.field import ExactPass, Field, Key, Parts
+from idres.fields.kit.layout import Column
 from idres.fields.kit.likeness import (
     DIGIT_OFF,
     alike,
@@ -29,23 +39,57 @@ ENDS_ALIKE = "ends_with(x, y) OR ends_with(y, x)"
 _COUNTRY = r"(?:1|7|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})"
 # A label in front; an extension, a second number or Excel's '.0' behind; and the separators.
 _NOISE = r"^[^\d+]+|\.0$|[a-zA-Z#,;].*|[^\d+]"
+# Eleven digits that start with 1 lose it, whichever way the number was written.
+_REAL = """CASE WHEN length(n) < 7 OR starts_with(n, n[1] || n[:6]) THEN NULL
+    WHEN n IN ('123456789', '1234567890', '9876543210') THEN NULL
+    WHEN length(n) = 11 AND starts_with(n, '1') THEN n[2:] ELSE n END"""
 
 
 def phone(cell: str) -> str:
+    """The reading that needs no country. `_read` knows better for numbers that are not plain."""
+    return let("n", _national(_digits(cell)), _REAL)
+
+
+def _digits(cell: str) -> str:
+    return (
+        f"CASE WHEN NOT contains({cell}, 'E+') THEN regexp_replace({cell}, '{_NOISE}', '', 'g') END"
+    )
+
+
+def _national(digits: str) -> str:
     # Twelve digits or more without a trunk zero have lost their plus sign in a spreadsheet.
     prefix = rf"^(?:\+|00){_COUNTRY}0?|^0|^{_COUNTRY}(\d{{10,}})$"
     national = rf"""CASE WHEN length(n) = 10 AND n >= '1' THEN n
         WHEN length(n) = 12 AND starts_with(n, '+1') THEN n[3:]
         WHEN length(n) = 11 AND starts_with(n, '1') THEN n
         ELSE regexp_replace(n, '{prefix}', '\1') END"""
-    # Eleven digits that start with 1 lose it, whichever way the number was written.
-    real = """CASE WHEN length(n) < 7 OR starts_with(n, n[1] || n[:6]) THEN NULL
-        WHEN n IN ('123456789', '1234567890', '9876543210') THEN NULL
-        WHEN length(n) = 11 AND starts_with(n, '1') THEN n[2:] ELSE n END"""
-    digits = (
-        f"CASE WHEN NOT contains({cell}, 'E+') THEN regexp_replace({cell}, '{_NOISE}', '', 'g') END"
-    )
-    return let("n", let("n", digits, national), real)
+    return let("n", digits, national)
+
+
+def _read(cells: Cells) -> Parts:
+    return {PHONES: [_read_column(cells, column) for column in cells.layout.having(PHONE)]}
+
+
+def _read_column(cells: Cells, column: Column) -> Feature:
+    """Each distinct number and country once, and by the library only if the number is not plain."""
+    written = cells.read(_digits(column.cell), column.cell)
+    country = Feature.empty(cells.size)
+    if cells.layout.country is not None:
+        country = cells.written(cells.layout.columns[cells.layout.country].cell)
+    kind, first = numbered(written.first, country.first)
+    digits = written.taken(first).firsts()
+    # The last is for a row with no country, whose code is -1.
+    known = [dialling.region_of(name) or column.region for name in country.words.to_pylist()]
+    regions = np.array([*known, column.region])[country.first[first]]
+    by_library = np.full(len(first), None, object)
+    for region in map(str, np.unique(regions)):
+        among = np.flatnonzero(regions == region)
+        plain = pc.match_substring_regex(digits.take(among), f"^(?:{dialling.plain(region)})$")
+        rest = among[flags(pc.invert(plain))]
+        by_library[rest] = [dialling.national(n, region) for n in digits.take(rest).to_pylist()]
+    table = pa.table({"digits": digits, "read": pa.array(by_library, pa.string())})
+    value = let("n", f"coalesce(read, {_national('digits')})", _REAL)
+    return Feature.of(sql.computed(cells.con, table, f"{value} AS value").column(0)).taken(kind)
 
 
 def _kind(header: set[str], _sample: Sequence[str]) -> str:
@@ -84,7 +128,7 @@ FIELD = Field(
     (PHONE,),
     place=25,
     features=(PHONES,),
-    read=reading(PHONES, PHONE, phone),
+    read=_read,
     private=(PHONES,),
     signals=(_SIGNAL,),
     passes=(_PASS,),

@@ -1,6 +1,5 @@
 """A table's columns described: role, date order, number style, and whether values vary."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,20 +12,24 @@ from idres.fields.assignment import ASSIGNMENT_START, WORK_DATE
 from idres.fields.email import EMAIL
 from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.gov_id import GOV_ID
-from idres.fields.kit import dates, numbers
+from idres.fields.kit import dates, dialling, numbers, text
 from idres.fields.kit.layout import Column, Layout
 from idres.fields.kit.role import OTHER, Role
 from idres.fields.kit.text import share, words
 from idres.fields.manager import MANAGER_ID, MANAGER_NAME
 from idres.fields.name.roles import FULL_NAME, NAMING
+from idres.fields.phone import PHONE
+from idres.intake import row_notes, worded_dates
 from idres.intake.guess import guess_roles
-from idres.intake.headers import role_of
+from idres.intake.headers import is_added_up, is_country, role_of
+from idres.intake.health import NO_ROLES
 from idres.intake.protection import protect, with_copies
 from idres.intake.table import Table
 from idres.recipe import DateOrder, Source
 
 _SAMPLE = 400
-_AMOUNT = r"[-+(]?\s?[$€£]?\s?-?\d[\d.,\s']*\s?[$€£]?[-)]?|\d+:\d\d(:\d\d)?"
+_ROWS_NAMED = 5
+_ROWS_A_PERSON = 1.5  # on average, from which a file is a log
 _DATE_WORDS = {"date", "dt", "datum", "fecha", "day", "on", "start", "end", "from", "to", "until"}
 
 
@@ -64,6 +67,8 @@ def _describe(
         columns = _with_number_styles(columns, samples, table.reading.separator == ";")
         columns = _with_date_orders(con, table.data, columns, source)
         layout = _with_repeats(con, Layout(tuple(columns)), samples)
+        layout = _with_countries(layout, samples)
+    table = replace(table, row_notes=row_notes.masked(table.row_notes, layout))
     return Described(
         protect(table, [c for c in layout.columns if c.name not in hashed], key), layout
     )
@@ -81,14 +86,9 @@ def _role(chosen: Role | None, guess: Role, before: Column | None) -> Role:
     return chosen
 
 
-def check_identifiable(described: Described) -> None:
-    if not any(column.role.identifies for column in described.layout.columns):
-        found = ", ".join(re.sub(r"\d", "#", name) for name in described.table.headers[:8])
-        raise IdresError(
-            f"{described.table.file_name}: there is nothing to match on. None of its columns "
-            f"({found[:200]}) is a name, email, phone or id. If the header row is missing, add "
-            "one; otherwise rename a column (such as Name or Employee ID) or give it a role in a recipe."
-        )
+def check_identifiable(file_name: str, layout: Layout) -> None:
+    if not layout.identifies:
+        raise IdresError(f"{file_name}: there is nothing to match on. {NO_ROLES}")
 
 
 def _samples(con: sql.Connection, table: Table) -> list[list[str]]:
@@ -119,7 +119,7 @@ def _column(
         guess,
         hashed=hashed,
         is_date=role.is_date or (free and _holds_dates(name, sample)),
-        is_amount=free and share(sample, _AMOUNT) > 0.8,
+        is_amount=free and share(sample, numbers.SHAPE) > 0.8,
         kind=role.kind(set(words(name)), sample) if role.kind else "",
     )
 
@@ -182,9 +182,33 @@ def _with_date_orders(
     def with_shapes(column: Column) -> Column:
         usual = dates.usual(column.cell, column.day_first)
         query = f"SELECT count({usual}) = count({column.cell}) FROM distinct_{column.cell}"
-        return replace(column, usual_dates=sql.scalar(con, query))
+        if sql.scalar(con, query):
+            return replace(column, usual_dates=True)
+        months = worded_dates.months(con, f"distinct_{column.cell}", column.cell)
+        return _with_unreadable(con, replace(column, months=months))
 
     return [with_shapes(settled(column)) if column.is_date else column for column in columns]
+
+
+def _with_unreadable(con: sql.Connection, column: Column) -> Column:
+    count, rows = sql.rows(
+        con,
+        f"""SELECT count(*), min(row, {_ROWS_NAMED}) FROM cells WHERE {column.cell} IN (
+                SELECT {column.cell} FROM distinct_{column.cell}
+                WHERE ({text.real(column.cell)}) IS NOT NULL AND ({column.date()}) IS NULL)""",
+    )[0]
+    return replace(column, unreadable=count, unreadable_rows=tuple(rows or ()))
+
+
+def _with_countries(layout: Layout, samples: Sequence[Sequence[str]]) -> Layout:
+    """Where the phones are: by a column that says so, and else by the numbers that do."""
+    phones = layout.having(PHONE)
+    if not phones:
+        return layout
+    region = dialling.usual_region(value for column in phones for value in samples[column.index])
+    countries = (c.index for c in layout.columns if is_country(c.name) and not c.hashed)
+    columns = tuple(replace(c, region=region) if c in phones else c for c in layout.columns)
+    return replace(layout, columns=columns, country=next(countries, None))
 
 
 def _order_counts(con: sql.Connection, column: Column) -> tuple[int, ...]:
@@ -224,7 +248,8 @@ def _with_repeats(con: sql.Connection, layout: Layout, samples: Sequence[Sequenc
     height, distinct = sql.rows(
         con, f"SELECT sum(n), count(*) FROM (SELECT count(*) AS n FROM cells {people})"
     )[0]
-    is_log = not layout.id_columns and (height or 0) >= 1.5 * distinct > 0
+    many_rows = (height or 0) >= _ROWS_A_PERSON * distinct > 0
+    is_log = not layout.id_columns and many_rows
     if not is_log and (not layout.id_columns or (height or 0) == distinct):
         return layout
     differs = ", ".join(f"min(h{c.cell}) <> max(h{c.cell}) AS {c.cell}" for c in layout.columns)
@@ -244,5 +269,12 @@ def _with_repeats(con: sql.Connection, layout: Layout, samples: Sequence[Sequenc
         else replace(column, exceptions=count or 0)
         for column, count in zip(layout.columns, varying, strict=True)
     )
+    if many_rows or any(c.role == WORK_DATE and (c.varies or c.exceptions) for c in columns):
+        columns = tuple(
+            replace(
+                c, repeats=c.is_amount and c.role == OTHER and not c.varies and is_added_up(c.name)
+            )
+            for c in columns
+        )
     dated = any(c.varies and c.role in (OTHER, WORK_DATE, ASSIGNMENT_START) for c in columns)
     return replace(layout, columns=columns, is_log=is_log and dated)

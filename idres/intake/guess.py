@@ -18,7 +18,8 @@ from idres.fields.kit.text import CODE, mostly, share, words
 from idres.fields.name.nicknames import formal_names
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, MIDDLE_NAME, NAMING
 from idres.fields.phone import PHONE
-from idres.intake.headers import about_a_thing, role_of, role_within
+from idres.intake import by_values
+from idres.intake.headers import about_a_thing, role_of, role_within, without_prefix
 
 _NEARLY_ALL = 0.8
 _DISTINCT = 0.6  # the share of different values, in a column that tells people apart
@@ -27,9 +28,11 @@ _DISTINCT = 0.6  # the share of different values, in a column that tells people 
 def guess_roles(headers: Sequence[str], samples: Sequence[Sequence[str]]) -> list[Role]:
     filler = set(config("values")["placeholders"])
     samples = [[value for value in sample if value.lower() not in filler] for sample in samples]
+    headers = without_prefix(headers)
     roles = [_guess(header, sample) for header, sample in zip(headers, samples, strict=True)]
     _prefer_spelled(headers, roles)
     _read_names_together(headers, samples, roles)
+    by_values.add_roles(headers, samples, roles)
     _read_dates_together(headers, samples, roles)
     _set_aside_contacts(headers, roles)
     return roles

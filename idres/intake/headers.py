@@ -1,6 +1,7 @@
 """What a header says its column is, by the spellings in config/headers.toml."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
@@ -19,6 +20,7 @@ _SECTION = re.compile(r"\s*(?::|\s-\s|(?<=[a-z]{3})\.(?=[a-zA-Z]{2})|(?<=ddress)
 _SECTION_WORDS = {"address", "contact", "preferred", "name", "information", "info", "details", "or"}
 # Inside a longer header, these could be about anything.
 _ANYTHINGS = {"id", "title", "first", "last", "given", "user", "startdate", "servicedate", "login"}
+_FEWEST_PREFIXED, _PREFIXED = 3, 0.6  # a number of headers, and a share of them
 _HOME_ONLY = (STREET, CITY, POSTCODE)
 
 
@@ -58,6 +60,32 @@ def role_within(header: str) -> Role | None:
 
 def about_a_thing(header: str) -> bool:
     return _mentions(words(header), "something_else")
+
+
+def is_country(header: str) -> bool:
+    """Whether it says where someone lives or works, and not where they are from."""
+    found = _without(words(header), "neutral")
+    return _mentions(found, "country") and not about_a_thing(header) and role_of(header) != OTHER
+
+
+def is_added_up(header: str) -> bool:
+    """Whether a sum of its numbers could mean anything, as it cannot of rates and codes."""
+    return not _mentions(words(header), "not_added") and not _mentions(words(header), "number")
+
+
+def without_prefix(headers: Sequence[str]) -> list[str]:
+    """A word that starts nearly every header, as in a database's extract, says nothing of any."""
+    split = [words(header) for header in headers]
+    starts = Counter(found[0] for found in split if len(found) > 1 and not found[1].isdigit())
+    for prefix, count in starts.most_common(1):
+        if count >= max(_FEWEST_PREFIXED, _PREFIXED * len(headers)) and not (
+            role_of(prefix) or about_a_thing(prefix)
+        ):
+            return [
+                " ".join(found[1:]) if found[:1] == [prefix] and not role_of(header) else header
+                for header, found in zip(headers, split, strict=True)
+            ]
+    return list(headers)
 
 
 def names_people(cells: Iterable[str]) -> bool:

@@ -11,9 +11,14 @@ from idres.fields.kit.layout import Column, Layout
 from idres.fields.kit.role import OTHER
 from idres.fields.name.nicknames import formal_names
 from idres.fields.name.roles import FIRST_NAME, LAST_NAME
-from idres.recipe import Reducer, Source
+from idres.intake.row_notes import rows_in_words
+from idres.recipe import Policy, Reducer, Source
 
 _PREVIEW_ROWS = 8
+NO_ROLES = (
+    "No column was recognised as a name, email, phone or id. Say which is which on the app's "
+    "Columns page, or head one of them Name or Employee ID."
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,7 @@ def check(con: sql.Connection, cells: str, layout: Layout) -> Health:
     findings = [
         f"{name}: {n:,} value(s) could not be read, and are not used to match."
         for name, n in unreadable.items()
+        if not any(column.unreadable for column in layout.columns if column.name == name)
     ]
     repeated = 0
     for written in employee_id.written(layout)[:1]:
@@ -53,8 +59,34 @@ def check(con: sql.Connection, cells: str, layout: Layout) -> Health:
 
 def doubts(layout: Layout, source: Source) -> list[str]:
     """What the file cannot tell, and the analyst has not yet said."""
-    found = []
+    found = [] if layout.identifies else [NO_ROLES]
+    open_to_choice = [
+        c
+        for c in layout.columns
+        if not (
+            c.hashed
+            or source.column(c.name).reduce
+            or source.column(c.name).policy == Policy.IGNORE
+        )
+    ]
+    if left_out := [c.name for c in open_to_choice if c.varies and c.role.by_header]:
+        found.append(
+            f"Left out of the merged table, as one person has several values: {', '.join(left_out)}. "
+            "Choose a sum, the latest or a list on the Policies page, or with reduce in the recipe."
+        )
     for column in layout.columns:
+        if column.repeats and column in open_to_choice:
+            found.append(
+                f"{column.name} is the same on each of a person's rows, so it was taken once and not "
+                'added up. Add it up on the Policies page, or with reduce = "SUM" in the recipe. '
+                "LATEST keeps it as it is."
+            )
+        if column.unreadable:
+            found.append(
+                f"{column.name}: {column.unreadable:,} value(s) could not be read as a date "
+                f"({rows_in_words(column.unreadable_rows, column.unreadable)}). They are kept as "
+                "written, and are not used to match. Mend them in the file."
+            )
         if (
             column.exceptions
             and column.role == OTHER

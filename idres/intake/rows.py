@@ -1,20 +1,20 @@
-"""Which row of a file is the header, and which rows below it are not data."""
+"""Which rows below the header are not people, and which may not be."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from idres.base.arrays import Flags, flags
-from idres.base.errors import IdresError
-from idres.fields import email, gov_id
-from idres.fields.kit import dates
-from idres.fields.kit.role import OTHER
-from idres.intake.headers import names_people, role_of
+from idres.intake import sums
+from idres.intake.body import Body
+from idres.intake.by_values import has_given_name
+from idres.intake.headers import role_of
 
+BLANK, TOTAL = "blank", "a total or footer"
+NOBODY = "no name or id"
 _TOTAL = (
     r"(?i)^[\W_]*((grand |report |sub-? ?)?totals?|summe|gesamt(summe|ergebnis)?|zwischensumme"
     r"|sous-total|totale?s|count|record count|row count)"
@@ -23,111 +23,112 @@ _TOTAL = (
     r"|^\(?[\d,]+ (rows?|records?|employees|workers)\b|^end of report|^page \d+( of \d+)?$"
     r"|^(report )?(generated|printed|exported|run) (on|by|at|from|\d)|^[-=_*`~ ]{3,}$"
 )
-_REMARK = r"(?i):\s|^[#*©]|confidential"
-_SENTENCE = r"(\S+\s+){2}"
+_REMARK = re.compile(r"(?i):(\s|$)|^[#*©†¹²³]|^\(?\d\)|confidential")
 _UNIT = re.compile(
     r"(?i)[(\[]?([$€£%]|usd|eur|gbp|chf|h|hrs|hours|days|years|[dmy]{2,4}\W[dmy./-]+)[)\]]?"
 )
-_DATA = re.compile(rf"{email.PATTERN}|{dates.UNMISTAKABLE}|{gov_id.PATTERN}|[-+(]?\d[\d\s().,-]*")
+_SENTENCE = 3  # words
+_LONGEST_NAME = 7  # words
+_BARE = 2  # cells; a row with no more, where others have twice as many, is hardly a person's
 
 
-def find_header(top: Sequence[Sequence[str]]) -> int:
-    """The first well-filled row that has known column names, or else the first well-filled row."""
-    filled = [[cell.strip() for cell in row if cell.strip()] for row in top]
-    if not any(filled):
-        raise IdresError("it is empty. Export it again, with a header row and the people below it.")
-    widths = sorted(len(row) for row in filled if row)
-    wide = [
-        index for index, row in enumerate(filled) if len(row) > widths[len(widths) * 3 // 4] / 2
+@dataclass(frozen=True)
+class Verdicts:
+    """For each reason, the rows that it applies to. Of several, a row is given the first."""
+
+    skipped: dict[str, Flags]
+    doubted: dict[str, Flags]
+
+
+def judge(body: Body, summing: Sequence[int]) -> Verdicts:
+    """`summing` are the rows of the file in which a formula adds up its column."""
+    same_as_header = [
+        flags(pc.equal(column, name))
+        for column, name in zip(body.columns, body.names, strict=True)
+        if name
     ]
-
-    def likeness(index: int) -> int:
-        row = filled[index]
-        known = sum(role_of(cell) not in (None, OTHER) for cell in row)
-        # A value can spell a header (ID is Idaho), so one word is not enough far down the file.
-        enough = 1 if index in wide[:3] and names_people(row) else 2
-        return known if known >= enough and 2 * _data_cells(row) < len(row) else 0
-
-    likely = [index for index in wide if likeness(index)]
-    if likely:
-        # A row of group titles, or of report settings, can stand just above the header.
-        near = [index for index in likely if index in wide[wide.index(likely[0]) :][:3]]
-        return max(near, key=lambda index: (likeness(index), -index)) + 1
-    if 3 * _data_cells(filled[wide[0]]) >= len(filled[wide[0]]):
-        raise IdresError(
-            f"it has no header: row {wide[0] + 1} already holds data. "
-            "Add a first row that names the columns."
-        )
-    return wide[0] + 1
-
-
-def count_filled(columns: Sequence[pa.ChunkedArray], height: int) -> NDArray[np.int32]:
-    return sum((column.is_valid().to_numpy() for column in columns), np.zeros(height, np.int32))
-
-
-def not_data(
-    columns: Sequence[pa.ChunkedArray], header: Sequence[str], height: int
-) -> dict[str, Flags]:
-    """For each reason to skip a row, the rows that it applies to."""
-    if not height:
-        return {"blank": np.zeros(0, bool)}
-    filled = count_filled(columns, height)
-    first = pc.coalesce(*columns)
-    named = [
-        flags(pc.equal(column, name)) for column, name in zip(columns, header, strict=False) if name
-    ]
-    return {
-        "blank": filled == 0,
-        "a total or footer": _totals(columns, first, filled) | _footer(first, filled, len(header)),
-        "units": _units(columns, height),
-        "the header again": np.logical_and.reduce(named or [filled < 0]),
+    worded = _worded_totals(body) | (body.at(summing) & (body.thin | ~body.identified))
+    skipped = {
+        BLANK: body.filled == 0,
+        TOTAL: worded,
+        "units": _units(body),
+        "the header again": np.logical_and.reduce(same_as_header or [body.filled < 0]),
     }
+    added_up, may_add_up = sums.totals(body, body.any_of(list(skipped.values())), worded)
+    skipped[TOTAL] = worded | added_up
+    footers, headings, odd = _remarks(body, body.any_of(list(skipped.values())), skipped[TOTAL])
+    skipped[TOTAL] |= footers
+    skipped["a heading or note"] = headings
+    says_who = body.any_of([body.held[at] for at in body.identifying])
+    doubted = {
+        "its amount is the sum of other rows'": may_add_up,
+        "it looks like a note or a total": odd,
+        NOBODY: ~says_who & bool(body.identifying),
+    }
+    return Verdicts(skipped, doubted)
 
 
-def _units(columns: Sequence[pa.ChunkedArray], height: int) -> Flags:
-    """A row of units, such as $ or (hours), right under the header."""
-    cells = [cell for column in columns if (cell := column[0].as_py())]
-    units = np.zeros(height, bool)
-    units[0] = bool(cells) and all(map(_UNIT.fullmatch, cells))
+def _units(body: Body) -> Flags:
+    """Right under the header: words where the columns hold numbers and dates, and no name."""
+    units = np.zeros(body.height, bool)
+    for row in np.flatnonzero(body.filled)[:1]:
+        (cells,) = body.cells(np.array([row]))
+        typed = [cells[at] for at in body.typed if cells[at]]
+        names = [cells[at] for at in body.naming if cells[at]]
+        wordy = bool(typed) and not any(re.search(r"\d|@", cell) for cell in typed)
+        unnamed = all(role_of(name) or re.fullmatch(r"[(\[].*[)\]]", name) for name in names)
+        alone = body.filled[row] == 1 and bool(cells[0])  # that is a section's heading
+        units[row] = all(map(_UNIT.fullmatch, filter(None, cells))) or (
+            wordy and unnamed and bool(body.identifying) and not (alone or body.identified[row])
+        )
     return units
 
 
-def _totals(
-    columns: Sequence[pa.ChunkedArray], first: pa.ChunkedArray, filled: NDArray[np.int32]
-) -> Flags:
-    total = flags(pc.match_substring_regex(first, _TOTAL))
-    for row in np.flatnonzero(total):
-        cells = [cell for column in columns if (cell := column[row].as_py())][1:]
+def _worded_totals(body: Body) -> Flags:
+    total = flags(pc.match_substring_regex(body.first, _TOTAL))
+    rows = np.flatnonzero(total)
+    for row, cells in zip(rows, body.cells(rows), strict=True):
         # A row of data can start with such a word too, but then it holds more than amounts.
-        total[row] = all(re.fullmatch(r"[\W\d]*(\s?[a-z]+)?", cell) for cell in cells)
-    for last in np.flatnonzero(filled)[2:][-1:]:
-        held = [column for column in columns if column[last].is_valid]
-        if not columns[0][last].is_valid and all(_is_sum(column, last, total) for column in held):
-            total[last] = True
+        rest = [cell for cell in cells if cell][1:]
+        total[row] = all(re.fullmatch(r"[\W\d]*(\s?[a-z]+)?", cell) for cell in rest) and not (
+            body.identified[row] and body.named[row] and not body.thin[row]
+        )
     return total
 
 
-def _is_sum(column: pa.ChunkedArray, row: int, skipped: Flags) -> bool:
-    """A last row with no label is a total if it is the sum of the rows above it."""
-    if not re.fullmatch(r"[\W\d]+", column[row].as_py()):
-        return False
-    plain = pc.replace_substring_regex(column[: row + 1], r"[.,](\d{3})\b|[^\d.,-]", r"\1")
-    plain = pc.replace_substring(plain, ",", ".")
-    numbers = pc.if_else(pc.match_substring_regex(plain, r"^-?\d+(\.\d+)?$"), plain, None)
-    amounts = numbers.cast(pa.float64()).fill_null(0).to_numpy()
-    return bool(amounts[-1] and abs(amounts[:-1][~skipped[:row]].sum() - amounts[-1]) < 0.01)
-
-
-def _footer(first: pa.ChunkedArray, filled: NDArray[np.int32], width: int) -> Flags:
-    """Lone remarks at the end, and lone sentences that a blank row sets off."""
-    footer = np.zeros(len(filled), bool)
-    if width > 1 and (filled > 1).any():
-        end = np.flatnonzero(filled > 1)[-1] + 1
-        set_off = np.cumsum(filled[end:] == 0) > 0
-        sentence = flags(pc.match_substring_regex(first[end:], _SENTENCE))
-        footer[end:] = flags(pc.match_substring_regex(first[end:], _REMARK)) | (set_off & sentence)
-    return footer
-
-
-def _data_cells(row: Sequence[str]) -> int:
-    return sum(bool(_DATA.fullmatch(cell)) for cell in row)
+def _remarks(body: Body, aside: Flags, totals: Flags) -> tuple[Flags, Flags, Flags]:
+    """Among rows with gaps and no id: footers, headings, and those that could also be a person."""
+    footers, headings, odd = (np.zeros(body.height, bool) for _ in range(3))
+    usual = float(np.median(body.filled[~aside])) if not aside.all() else 0
+    lacking = ~aside & ~body.identified & (body.thin | (body.filled == 1))
+    whole = np.flatnonzero(~aside & ~lacking)
+    if not len(whole) or len(body.columns) == 1:
+        return footers, headings, odd
+    end = int(whole[-1]) + 1
+    in_tail = np.arange(body.height) >= end
+    set_off = np.cumsum(in_tail & (body.filled == 0)) > 0
+    after_total = np.cumsum(in_tail & totals) > 0
+    rows = np.flatnonzero(lacking & (in_tail | (body.filled <= _BARE)))
+    for row, cells in zip(rows, body.cells(rows), strict=True):
+        name = " ".join(filter(None, (cells[at] for at in body.naming)))
+        text = " ".join(filter(None, cells))
+        valued = any(
+            re.search(r"\d", cells[at]) for at in body.typed if len(cells[at].split()) < _SENTENCE
+        )
+        remark = bool(_REMARK.search(name or text)) or len(name.split()) > _LONGEST_NAME
+        lone = body.filled[row] == 1
+        if has_given_name(name) and not remark:
+            continue
+        nameless = not name and bool(body.naming)
+        if in_tail[row]:
+            sentence = lone and len(text.split()) >= _SENTENCE
+            footers[row] = (
+                after_total[row]
+                or (not valued and (remark or nameless or (set_off[row] and sentence)))
+                or (valued and bool(re.search(sums.SAYS_TOTAL, text)))
+            )
+        else:
+            headings[row] = lone and not valued and (remark or (nameless and usual > _BARE))
+        bare = body.filled[row] <= _BARE and usual >= 2 * body.filled[row]
+        odd[row] = bool(name) and (remark or (bare and (lone or in_tail[row])))
+    return footers, headings, odd

@@ -1,5 +1,6 @@
 """Rows of text to a table: find the header, and set aside what is not data."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,13 +14,16 @@ import pyarrow.compute as pc
 from idres.base.arrays import changed, starts_with
 from idres.base.errors import IdresError
 from idres.fields import gov_id
-from idres.intake import grid
-from idres.intake.rows import count_filled, find_header, not_data
+from idres.intake import damage, delimited, grid, heading, row_notes, spreading, workbooks
+from idres.intake.body import Body
+from idres.intake.row_notes import RowNote
+from idres.intake.rows import judge
 from idres.recipe import Reading
 
 _HEADER_WITHIN = 50
 _CHUNK_CELLS = 500_000
 _NARROW = 10  # a chunk allows for this many columns at least
+_FINGERPRINT = 12  # characters
 _AS_READ = Reading()
 
 
@@ -34,66 +38,89 @@ class Table:
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # what was skipped
     warnings: tuple[str, ...] = ()
+    row_notes: tuple[RowNote, ...] = ()  # each row that was skipped, or kept in doubt
 
 
 def read_table(file_name: str, data: bytes, reading: Reading) -> Table:
+    fingerprint = hashlib.sha256(data).hexdigest()[:_FINGERPRINT]
+    said = []
+    if reading.chooses_rows and reading.rows_of not in (None, fingerprint):
+        reading = replace(reading, keep_rows=None, skip_rows=None)
+        said.append(
+            "The rows that you chose to keep or skip were rows of another export, so those "
+            "choices were not applied. Choose again if this one needs it."
+        )
+    read = workbooks.read_workbook if data.startswith(workbooks.STARTS) else delimited.read_text
     try:
-        found = grid.read_grid(data, reading)
-        table = _lay_out(file_name, found.rows, found.reading)
+        grid.check_size(len(data))
+        found = read(data, replace(reading, rows_of=fingerprint))
+        table = _lay_out(file_name, found)
     except IdresError as error:
         raise IdresError(f"{file_name}: {error}") from None
     others = [repr(sheet) for sheet in found.sheets if sheet != found.reading.sheet]
     if others and not reading.sheet:
-        unread = f"Only the sheet {found.reading.sheet!r} was read, not {', '.join(others)}."
-        table = replace(table, warnings=(unread, *table.warnings))
-    return replace(table, sheets=found.sheets)
+        said.append(f"Only the sheet {found.reading.sheet!r} was read, not {', '.join(others)}.")
+    return replace(table, sheets=found.sheets, warnings=(*said, *table.warnings))
 
 
-def from_frame(name: str, frame: pd.DataFrame) -> Table:
+def from_frame(name: str, frame: pd.DataFrame, reading: Reading = _AS_READ) -> Table:
     """A DataFrame's first row is row 2, as it would be in a file."""
     cells = frame.astype(object).where(frame.notna(), "").itertuples(index=False, name=None)
     rows = ([grid.cell_text(cell) for cell in row] for row in chain([tuple(frame.columns)], cells))
+    used = Reading(header_row=1, fill_down=reading.fill_down)
+    if reading.rows_of is None:
+        used = replace(used, keep_rows=reading.keep_rows, skip_rows=reading.skip_rows)
     try:
-        return _lay_out(name, rows, Reading(header_row=1))
+        return _lay_out(name, grid.Grid(rows, used))
     except IdresError as error:
         raise IdresError(f"{name}: {error}") from None
 
 
-def _lay_out(file_name: str, rows: Iterator[list[str]], reading: Reading) -> Table:
-    top = list(islice(rows, min(max(_HEADER_WITHIN, reading.header_row or 0), grid.MAX_ROWS)))
+def _lay_out(file_name: str, found: grid.Grid) -> Table:
+    reading, marks = found.reading, found.marks
+    within = min(_HEADER_WITHIN + (reading.header_row or 0), grid.MAX_ROWS)
+    top = [list(row) for row in islice(found.rows, within)]
     grid.check_shape(0, max(map(len, top), default=0))
-    header_row = reading.header_row or find_header(top)
-    if header_row > len(top):
-        raise IdresError(f"it has no row {header_row}. Choose another header row.")
-    header = [" ".join(cell.split()) for cell in top[header_row - 1]]
-    if any(re.fullmatch(gov_id.PATTERN, cell) for cell in header):
-        raise IdresError(f"row {header_row} holds data, not a header. Add a row of column names.")
-    while header and not header[-1]:
-        header.pop()
-    columns = _columns(chain(top[header_row:], rows), len(header))
-    numbers = np.arange(len(columns[0]) if columns else 0) + header_row + 1
-    skipped = not_data(columns, header, len(numbers))
-    keep = ~np.logical_or.reduce(list(skipped.values()))
-    if not keep.any():
+    head = heading.read_heading(top, marks.merged, reading)
+    if any(re.fullmatch(gov_id.PATTERN, cell) for cell in head.names):
+        raise IdresError(
+            f"row {head.start + 1} holds data, not a header. Choose another header row, or say "
+            "that the file has none."
+        )
+    columns = _columns(chain(top[head.end :], found.rows), len(head.names))
+    if not any(column.null_count < len(column) for column in columns):
         raise IdresError("it has no rows below its header. Export it again with the people in it.")
-    kept = [column if keep.all() else column.filter(keep) for column in columns]
-    named = [
-        (header[position] if position < len(header) else "", position, column)
-        for position, column in enumerate(kept)
-        if any(header[position : position + 1]) or column.null_count < len(column)
+    names = [*head.names, *[""] * (len(columns) - len(head.names))]
+    body = spreading.spread(Body.of(names, columns, head.end), marks.merged, reading)
+    verdicts = row_notes.with_choices(judge(body, marks.summing), body, marks.hidden, reading)
+    keep = ~np.logical_or.reduce(list(verdicts.skipped.values()))
+    if not keep.any():
+        raise IdresError(
+            "it has no rows below its header but totals, notes and rows that you skipped. "
+            "Choose another header row, or export it again with the people in it."
+        )
+    kept = [column if keep.all() else column.filter(keep) for column in body.columns]
+    used = [at for at, cells in enumerate(kept) if names[at] or cells.null_count < len(cells)]
+    headers = _distinct([names[at] or f"Column {at + 1}" for at in used])
+    data = pa.table({"row": body.numbers[keep]} | {f"c{i}": kept[at] for i, at in enumerate(used)})
+    noted = row_notes.listed(top[: head.start], body, verdicts, used)
+    warnings = [
+        *head.warnings,
+        *damage.overflow(kept[len(head.names) :] if head.names else [], body.numbers[keep]),
+        *damage.lost_values(data, dict(zip(used, headers, strict=True)), marks.valueless),
     ]
-    skips = {"above the header": np.arange(1, header_row)}
-    skips |= {why: numbers[mask] for why, mask in skipped.items()}
-    overflow = numbers[keep][count_filled(kept[len(header) :], int(keep.sum())) > 0]
+    height = head.end - head.start
+    reading = replace(
+        reading, header_row=head.start + 1, header_rows=None if height == 1 else height
+    )
     return Table(
         file_name,
-        _distinct([name or f"Column {position + 1}" for name, position, _ in named]),
-        pa.table({"row": numbers[keep]} | {f"c{i}": cells for i, (*_, cells) in enumerate(named)}),
-        replace(reading, header_row=header_row),
-        notes=tuple(
-            f"Skipped {_rows(found)}: {why}." for why, found in skips.items() if len(found)
-        ),
-        warnings=_overflow_warning(overflow, int(keep.sum())),
+        headers,
+        data,
+        reading,
+        notes=row_notes.in_short(noted),
+        warnings=tuple(warnings),
+        row_notes=noted,
     )
 
 
@@ -140,22 +167,6 @@ def _without_invisibles(cells: pa.Array) -> pa.Array:
 
 def _unguarded(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(cells, r"""^="([^"]*)"$|^'([\d+][\d ()-]*)$""", r"\1\2")
-
-
-def _overflow_warning(overflow: np.ndarray, height: int) -> tuple[str, ...]:
-    # Where most rows are longer, the last column simply has no name.
-    if not 0 < len(overflow) <= height / 2:
-        return ()
-    return (
-        f"There are more cells than headers in {_rows(overflow)}, so values there may sit in the "
-        "wrong column. Look for a separator inside a value that has no quotes around it.",
-    )
-
-
-def _rows(numbers: np.ndarray) -> str:
-    listed = ", ".join(str(number) for number in numbers[:5])
-    more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
-    return f"row{'s' if len(numbers) > 1 else ''} {listed}{more}"
 
 
 def _distinct(names: Sequence[str]) -> tuple[str, ...]:

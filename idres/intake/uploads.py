@@ -20,6 +20,7 @@ class Upload:
     file_name: str
     content: bytes | pd.DataFrame
     reading: Reading | None = None  # replaces the source's own overrides
+    roles_later: bool = False  # take it even if no column says who a row is about
 
     @staticmethod
     def of_bytes(name: str, data: bytes, source: str | None = None) -> "Upload":
@@ -48,7 +49,7 @@ class Upload:
     def table(self, reading: Reading) -> Table:
         if isinstance(self.content, bytes):
             return read_table(self.file_name, self.content, reading)
-        return from_frame(self.file_name, self.content)
+        return from_frame(self.file_name, self.content, reading)
 
     def digest(self, source: Source, key: bytes) -> str:
         """Equal only if reading it again would give the same table. Keyed, as ids may be in it."""

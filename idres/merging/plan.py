@@ -28,6 +28,11 @@ class Input:
         return self.column.varies and self.reducer is None
 
     @property
+    def is_taken_once(self) -> bool:
+        """Whether it is an amount that a person's rows repeat, and nobody has said to add it up."""
+        return self.column.repeats and self.reducer is None and self.policy != Policy.IGNORE
+
+    @property
     def is_cell(self) -> bool:
         """Whether the value is one of the file's own cells, not a total or a list."""
         return self.reducer in (None, Reducer.LATEST)

@@ -13,7 +13,7 @@ from idres.intake.describing import Described, check_identifiable, describe
 from idres.intake.uploads import Upload
 from idres.merging import views
 from idres.recipe import Recipe, Source, default_recipe
-from idres.store import files, schema
+from idres.store import files, renaming, schema
 from idres.store.database import Database
 from idres.store.files import StoredFile
 
@@ -50,7 +50,8 @@ def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
             return None
         earlier = held[source.name].layout if source.name in held else None
         described = describe(upload.table(source.reading), source, bytes.fromhex(key), earlier)
-        check_identifiable(described)
+        if not upload.roles_later:
+            check_identifiable(upload.file_name, described.layout)
         return source.name, digest, described
 
     read = [found for found in each(read_if_new, uploads) if found]
@@ -62,7 +63,9 @@ def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
         recipe = planned(before)
         for name, digest, described in read:
             files.add(con, recipe.source(name), digest, described)
-            recipe = recipe.with_source(_with_roles(recipe.source(name), described))
+            recipe = recipe.with_source(
+                _with_roles(_with_rows(recipe.source(name), described), described)
+            )
         _save(con, before, recipe, just_read={name for name, *_ in read})
 
 
@@ -70,6 +73,24 @@ def update(database: Database, change: Change) -> None:
     with database.writing() as con:
         before = files.recipe(con)
         _save(con, before, change(before), just_read=set())
+
+
+def rename(database: Database, old: str, new: str) -> None:
+    with database.writing() as con:
+        renaming.rename_source(con, old, new.strip())
+        views.refresh(con)
+
+
+def _with_rows(source: Source, described: Described) -> Source:
+    """Rows chosen by number are tied to this export, and choices about another are dropped."""
+    read = described.table.reading
+    reading = replace(
+        source.reading,
+        keep_rows=read.keep_rows or None,
+        skip_rows=read.skip_rows or None,
+        rows_of=read.rows_of if read.chooses_rows else None,
+    )
+    return replace(source, reading=reading)
 
 
 def _is_held(file: StoredFile | None, digest: str, source: Source) -> bool:

@@ -60,10 +60,26 @@ class Reading:
     header_row: int | None = None
     encoding: str | None = None
     separator: str | None = None
+    header_rows: int | None = None  # 0 for a file with no header, 2 for one under group titles
+    fill_down: bool | None = None  # a row that names nobody belongs to the person above it
+    skip_hidden: bool | None = None
+    keep_rows: tuple[int, ...] | None = None
+    skip_rows: tuple[int, ...] | None = None
+    rows_of: str | None = None  # the fingerprint of the export that those numbers are about
+
+    @property
+    def chooses_rows(self) -> bool:
+        return bool(self.keep_rows or self.skip_rows)
 
     def __post_init__(self) -> None:
         if self.header_row is not None and self.header_row < 1:
             raise IdresError("header_row counts from 1.")
+        if self.header_rows not in (None, 0, 1, 2):
+            raise IdresError("header_rows is 0, 1 or 2.")
+        if both := set(self.keep_rows or ()) & set(self.skip_rows or ()):
+            raise IdresError(
+                f"Row {min(both)} is in keep_rows and in skip_rows. Take it out of one."
+            )
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise IdresError('separator must be one character, such as ";".')
 
@@ -182,6 +198,26 @@ class Recipe:
         source = self.source(source_name)
         columns = source.columns | {column: replace(source.column(column), **changes)}
         return self.with_source(replace(source, columns=columns))
+
+    def with_name(self, old: str, new: str) -> "Recipe":
+        """With a source renamed, wherever it is named."""
+
+        def named(name: str) -> str:
+            return new if name == old else name
+
+        rules = tuple(
+            replace(
+                rule,
+                sources=tuple(map(named, rule.sources)),
+                columns_in={named(name): found for name, found in rule.columns_in.items()},
+            )
+            for rule in self.matching.rules
+        )
+        return replace(
+            self.with_matching(rules=rules),
+            sources=tuple(replace(source, name=named(source.name)) for source in self.sources),
+            anchor=self.anchor and named(self.anchor),
+        )
 
     def with_matching(self, **changes: Any) -> "Recipe":
         return replace(self, matching=replace(self.matching, **changes))

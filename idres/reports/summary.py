@@ -9,7 +9,7 @@ from idres.base import sql
 from idres.fields import EXACT_PASSES
 from idres.merging import conflicts, plan, snapshots, values
 from idres.recipe import Reducer
-from idres.reports import merged, warnings
+from idres.reports import merged, omissions, warnings
 from idres.store import files, questions, runs
 from idres.store.files import StoredFile
 
@@ -51,6 +51,9 @@ class Summary:
     warnings: list[str]
     skipped: list[str]  # rows of the files that are not data
     seconds: dict[str, float]
+    skipped_rows: list[dict[str, Any]]  # source, file, row, reason, text
+    doubtful_rows: list[dict[str, Any]]  # the same, of rows that were kept
+    left_out_columns: list[dict[str, str]]  # source, file, column, reason
 
     def to_json(self) -> dict[str, Any]:
         def plain(value: Any) -> Any:
@@ -133,6 +136,9 @@ def summarise(con: sql.Connection) -> Summary:
         said,
         [f"{file.file_name}: {note}" for file in result.files for note in file.notes],
         seconds,
+        [row for file in result.files for row in omissions.noted_rows(file, skipped=True)],
+        [row for file in result.files for row in omissions.noted_rows(file, skipped=False)],
+        omissions.left_out_columns(result),
     )
 
 

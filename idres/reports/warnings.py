@@ -9,7 +9,7 @@ from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.evidence import EVIDENCE
 from idres.fields.kit.layout import Layout
 from idres.fields.name.roles import FULL_NAME
-from idres.intake import health
+from idres.intake import health, row_notes
 from idres.recipe import Method, Recipe, Rule, Source, default_recipe
 from idres.records.rules import columns_for
 from idres.store import files, questions
@@ -33,7 +33,11 @@ def before_run(recipe: Recipe, current: Sequence[StoredFile]) -> list[str]:
 def about_file(
     recipe: Recipe, file: StoredFile, current: Sequence[StoredFile], *, date_orders: bool = True
 ) -> list[str]:
-    found = [*file.warnings, *health.doubts(file.layout, recipe.source(file.source))]
+    found = [
+        *file.warnings,
+        *row_notes.cautions(file.row_notes),
+        *health.doubts(file.layout, recipe.source(file.source)),
+    ]
     found += health.open_date_orders(file.layout) * date_orders
     if len(current) > 1 and not any(shared_signals(recipe, file, current).values()):
         found.append(

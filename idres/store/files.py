@@ -1,7 +1,9 @@
 """Each source's files: the current one, and the earlier ones that inactive records point at."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,9 +13,12 @@ from idres.fields import ROLES
 from idres.fields.gov_id import GOV_ID
 from idres.fields.kit.layout import Column, Layout
 from idres.intake.describing import Described, describe_again
+from idres.intake.row_notes import RowNote
 from idres.intake.table import Table
 from idres.recipe import ColumnSettings, Reading, Recipe, Source, parse_recipe
 from idres.store import forget, schema
+
+_CUT_SHORT = 2 / 3  # of the last export's rows
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class StoredFile:
     notes: list[str]
     warnings: list[str]
     matched: bool  # a finished run has used it
+    row_notes: Sequence[RowNote] = ()
 
     @property
     def cells(self) -> str:
@@ -50,7 +56,8 @@ def every(con: sql.Connection) -> list[StoredFile]:
     stored = []
     for file_id, source, name, digest, rows, layout, details, matched in found:
         more = json.loads(details)
-        more["reading"] = Reading(**more["reading"])
+        more["reading"] = Reading(**{key: _frozen(value) for key, value in more["reading"].items()})
+        more["row_notes"] = [RowNote(**note) for note in more.get("row_notes", ())]
         stored.append(
             StoredFile(
                 file_id,
@@ -79,8 +86,14 @@ def add(con: sql.Connection, settings: Source, digest: str, described: Described
     schema.put(con, "last_file", str(file_id))
     is_first = all(file.source != source for file in every(con))
     discard_unmatched(con, source)
-    earlier = [file.layout for file in every(con) if file.source == source]
-    warnings = _column_changes(earlier[-1], described.layout) if earlier else []
+    earlier = [file for file in every(con) if file.source == source]
+    warnings = _column_changes(earlier[-1].layout, described.layout) if earlier else []
+    if earlier and table.data.num_rows <= _CUT_SHORT * earlier[-1].row_count:
+        warnings.insert(
+            0,
+            f"It has {table.data.num_rows:,} rows, and the last export had {earlier[-1].row_count:,}. "
+            "If it was cut short or filtered, export it again: whoever it lacks counts as having left.",
+        )
     if is_first and (
         unknown := [name for name in settings.columns if not described.layout.named(name)]
     ):
@@ -90,6 +103,7 @@ def add(con: sql.Connection, settings: Source, digest: str, described: Described
         "sheets": table.sheets,
         "notes": table.notes,
         "warnings": [*table.warnings, *warnings],
+        "row_notes": [vars(note) for note in table.row_notes],
     }
     con.execute(
         "INSERT INTO files VALUES (?, ?, ?, ?, current_localtimestamp(), ?, ?, ?)",
@@ -129,7 +143,8 @@ def discard_unmatched(con: sql.Connection, source: str) -> None:
 
 def load(con: sql.Connection, file: StoredFile) -> Table:
     headers = tuple(column.name for column in file.layout.columns)
-    return Table(file.file_name, headers, sql.arrow(con, f"FROM {file.cells}"), file.reading)
+    data = sql.arrow(con, f"FROM {file.cells}")
+    return Table(file.file_name, headers, data, file.reading, row_notes=tuple(file.row_notes))
 
 
 def redescribe(con: sql.Connection, file: StoredFile, source: Source, key: bytes) -> None:
@@ -138,6 +153,10 @@ def redescribe(con: sql.Connection, file: StoredFile, source: Source, key: bytes
     described = describe_again(table, source, key, file.layout)
     con.execute(
         "UPDATE files SET layout = ? WHERE file_id = ?", [_as_json(described.layout), file.file_id]
+    )
+    con.execute(
+        "UPDATE files SET details = json_merge_patch(details, ?) WHERE file_id = ?",
+        [json.dumps({"row_notes": [vars(n) for n in described.table.row_notes]}), file.file_id],
     )
     marked = [
         table.data[after.cell]
@@ -182,6 +201,17 @@ def _as_json(layout: Layout) -> str:
 def _layout(text: str) -> Layout:
     stored = json.loads(text)
     columns = (
-        Column(**c | {key: ROLES[c[key]] for key in ("role", "guess")}) for c in stored["columns"]
+        Column(
+            **{key: _frozen(value) for key, value in c.items()}
+            | {key: ROLES[c[key]] for key in ("role", "guess")}
+        )
+        for c in stored["columns"]
     )
-    return Layout(tuple(columns), tuple(stored["id_columns"]), stored["is_log"])
+    return Layout(
+        tuple(columns), tuple(stored["id_columns"]), stored["is_log"], stored.get("country")
+    )
+
+
+def _frozen(value: Any) -> Any:
+    """JSON's lists as tuples, since layouts are keys of caches."""
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -117,18 +117,29 @@ def table(workspace: Workspace, plan: Plan) -> None:
         placeholder="",
         **session.editing(key, lambda: workspace.update(change)),
     )
+    if hashed := [
+        f"{c.name} ({file.source})" for file in plan.files for c in file.layout.columns if c.hashed
+    ]:
+        st.caption(f"Always left out, as government ids: {plain(', '.join(hashed))}.")
     if waiting := [one for _, one in rows if one.needs_reducer]:
         names = ", ".join(f"{one.column.name} ({one.file.source})" for one in waiting)
         st.info(
             f"Left out, because one person has several values: {plain(names)}. "
             "To bring one in, choose SUM, COUNT, LATEST or LIST under *Several rows*."
         )
+    if repeated := [one for _, one in rows if one.is_taken_once]:
+        names = ", ".join(f"{one.column.name} ({one.file.source})" for one in repeated)
+        st.info(
+            f"The same on each of a person's rows, so taken once and not added up: {plain(names)}. "
+            "If that is right, choose LATEST under *Several rows*."
+        )
     offer_totals(workspace, plan)
 
 
 def offer_totals(workspace: Workspace, plan: Plan) -> None:
+    open_to_it = [one for one in plan.inputs if one.needs_reducer or one.is_taken_once]
     with st.container(horizontal=True):
-        for one in [one for one in plan.inputs if one.needs_reducer and one.column.is_amount][:4]:
+        for one in [one for one in open_to_it if one.column.is_amount][:4]:
             change = partial(_edited, one=one, heading="Several rows", value=Reducer.SUM)
             label = f"Add up {plain(one.column.name)} ({plain(one.file.source)}) for each person"
             st.button(label, icon=":material/functions:", on_click=_apply, args=(workspace, change))

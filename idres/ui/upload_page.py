@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import streamlit as st
 
@@ -11,7 +12,7 @@ from idres.intake import health
 from idres.intake.uploads import Upload
 from idres.recipe import Reading, Recipe
 from idres.reports import warnings
-from idres.ui import home, markup, session
+from idres.ui import home, markup, session, skipped_rows
 from idres.ui.markup import counted, plain
 from idres.workspace import StoredFile, Workspace
 
@@ -25,10 +26,12 @@ _ENCODINGS = {
     "Mac Roman": "mac_roman",
 }
 _SEPARATORS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Pipe": "|"}
+_HEADERS = {"One row": 1, "Two rows": 2, "None: the first row is data": 0}
 # A file's bytes may hold government ids, so they are kept in memory and never in the workspace.
 _ORIGINALS: dict[tuple[object, str], Upload] = {}
 _KEPT = 10
 
+T = TypeVar("T")
 Refusal = tuple[Upload, str]
 
 
@@ -41,13 +44,21 @@ def drop_zone(label: str, key: str = "drop", source: str | None = None) -> list[
         dropped = [one] if (one := st.file_uploader(label, key=full_key)) else []
     if dropped:
         st.session_state["drops"] = st.session_state.get("drops", 0) + 1
-    return [Upload.of_bytes(file.name, file.getvalue(), source) for file in dropped]
+    return [
+        replace(Upload.of_bytes(file.name, file.getvalue(), source), roles_later=True)
+        for file in dropped
+    ]
 
 
 def add_each(workspace: Workspace, uploads: Sequence[Upload], *added: Upload) -> list[Refusal]:
     """One bad file does not hold up the others. `added` came in the same drop."""
     refused, seen = [], {upload.source.lower() for upload in added}
+    sources = workspace.recipe().sources
     for upload in uploads:
+        if all(source.name.lower() != upload.source.lower() for source in sources):
+            # A source that has been renamed is still replaced by a file of its file's name.
+            renamed = (source.name for source in sources if source.file == upload.file_name)
+            upload = replace(upload, source=next(renamed, upload.source))
         try:
             if upload.source.lower() in seen:
                 raise IdresError(
@@ -143,12 +154,17 @@ def show_file(
         placeholder="",
         row_height=28,
     )
+    chosen = recipe.source(file.source).reading
+    again = _read_again(workspace, file, skipped_rows.show(file, chosen))
     with st.container(horizontal=True):
         with st.popover("Replace with a newer export"):
             st.caption("Roles, policies, ids and answers carry over.")
             newer = drop_zone("The newer file", f"replace-{file.file_id}", file.source)
         with st.popover("Read it another way"):
-            again = _read_again(workspace, file, recipe.source(file.source).reading)
+            reading = _overrides(f"reading-{file.file_id}", chosen, file.sheets)
+            again += _read_again(workspace, file, reading)
+        with st.popover("Rename"):
+            _rename(workspace, file)
         with st.popover("Remove"):
             st.caption("Its rows leave the result at the next run. Ids and answers are kept.")
             st.button(
@@ -160,9 +176,17 @@ def show_file(
     add_and_redraw(workspace, newer or again)
 
 
-def _read_again(workspace: Workspace, file: StoredFile, chosen: Reading) -> list[Upload]:
+def _rename(workspace: Workspace, file: StoredFile) -> None:
+    with st.form(f"rename-{file.file_id}", border=False):
+        name = st.text_input("The source's name", file.source)
+        st.caption("Ids, answers, notes and rules are kept. Output columns take the new name.")
+        if st.form_submit_button("Rename this source"):
+            session.forget_cached()
+            session.act(lambda: workspace.rename(file.source, name), "Renamed.")
+
+
+def _read_again(workspace: Workspace, file: StoredFile, reading: Reading | None) -> list[Upload]:
     original = _ORIGINALS.get((workspace.folder, file.file_name))
-    reading = _overrides(f"reading-{file.file_id}", chosen, file.sheets)
     if reading is not None and original:
         return [replace(original, source=file.source, reading=reading)]
     if reading is not None:
@@ -174,7 +198,7 @@ def _read_again(workspace: Workspace, file: StoredFile, chosen: Reading) -> list
 
 
 def _overrides(key: str, chosen: Reading, sheets: Sequence[str]) -> Reading | None:
-    def choice(label: str, options: dict[str, str], value: str | None) -> str | None:
+    def choice(label: str, options: dict[str, T], value: T | None) -> T | None:
         at = next((n for n, option in enumerate(options.values()) if option == value), None)
         picked = st.selectbox(label, list(options), at, placeholder="Automatic")
         return options.get(picked or "")
@@ -183,15 +207,20 @@ def _overrides(key: str, chosen: Reading, sheets: Sequence[str]) -> Reading | No
         header_row = st.number_input(
             "Header row", 1, 10_000, chosen.header_row, placeholder="Automatic"
         )
+        reading = replace(
+            chosen,
+            header_row=header_row,
+            header_rows=choice("Header", _HEADERS, chosen.header_rows),
+        )
         if sheets:
-            reading = Reading(
-                choice("Sheet", {sheet: sheet for sheet in sheets}, chosen.sheet), header_row
-            )
+            sheet = choice("Sheet", {sheet: sheet for sheet in sheets}, chosen.sheet)
+            reading = replace(reading, sheet=sheet)
         else:
             encoding = choice("Encoding", _ENCODINGS, chosen.encoding)
-            reading = Reading(
-                None, header_row, encoding, choice("Separator", _SEPARATORS, chosen.separator)
-            )
+            separator = choice("Separator", _SEPARATORS, chosen.separator)
+            reading = replace(reading, encoding=encoding, separator=separator)
+        if reading.sheet != chosen.sheet:  # the chosen rows were another sheet's
+            reading = replace(reading, keep_rows=None, skip_rows=None)
         return reading if st.form_submit_button("Read again") else None
 
 

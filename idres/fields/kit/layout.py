@@ -23,6 +23,11 @@ class Column:
     decimal_unsure: bool = False
     varies: bool = False  # between the rows of one person
     exceptions: int = 0  # people for whom it does, where they are too few to count as varying
+    repeats: bool = False  # an amount that is the same on each of a person's rows in a log
+    months: tuple[tuple[str, int], ...] = ()  # for dates in words, the month of each wording
+    unreadable: int = 0  # cells that are not dates, in a column of dates
+    unreadable_rows: tuple[int, ...] = ()  # the first few
+    region: str = ""  # the country of most of the file's phone numbers
 
     @property
     def cell(self) -> str:
@@ -33,7 +38,7 @@ class Column:
         if self.usual_dates:
             return dates.usual(self.cell, self.day_first)
         ahead = dates.YEARS_AHEAD if self.role.years_ahead is None else self.role.years_ahead
-        return dates.date(self.cell, day_first=self.day_first, ahead=ahead)
+        return dates.date(self.cell, day_first=self.day_first, ahead=ahead, months=self.months)
 
     def number(self) -> str:
         return numbers.number(self.cell, self.decimal_comma)
@@ -60,6 +65,12 @@ class Layout:
     columns: tuple[Column, ...]
     id_columns: tuple[int, ...] = ()  # the first identifies a record
     is_log: bool = False  # no id, and many rows a person, as in a time tracker's export
+    country: int | None = None  # the column that says which country a row's phones are in
+
+    @property
+    def identifies(self) -> bool:
+        """Whether any column says who a row is about."""
+        return any(column.role.identifies for column in self.columns)
 
     def having(self, *roles: Role) -> list[Column]:
         return [column for column in self.columns if column.role in roles]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+SHAPE = r"[-+(]?\s?(?:[$€£]|USD|EUR|GBP|CHF)?\s?-?\d[\d.,\s']*\s?(?:[$€£h]|USD|EUR|GBP|CHF)?[-)]?|\d+:\d\d(:\d\d)?"
 _CURRENCY = r"\p{Sc}|\b(?:USD|EUR|GBP|CHF|CAD|AUD)\b|(?:hours|hrs?|h)$"
 # What only one convention can mean. '1,234' and '1.234' fit both.
 _ONLY_COMMA = re.compile(r"\d,(\d{1,2}|\d{4,})$|\.\d{3}[,.]\d|^(0|\d{4,}),\d+$")

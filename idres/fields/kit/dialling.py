@@ -1,0 +1,77 @@
+"""Phone numbers whose national part depends on the country's rules, read by `phonenumbers`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+import phonenumbers
+from phonenumbers import PhoneMetadata
+
+_MOST = 0.6  # of the numbers that name their country, for it to be the file's
+_NORTH_AMERICA = 1
+
+
+def usual_region(values: Iterable[str]) -> str:
+    """The country of most numbers that give theirs, or "" if there is none."""
+    written = (re.sub(r"^00", "+", value) for value in values)
+    parsed = (_parsed(value, "") for value in written if value.startswith("+"))
+    codes = Counter(number.country_code or 0 for number in parsed if number)
+    for code, count in codes.most_common(1):
+        if count > _MOST * codes.total():
+            region = phonenumbers.region_code_for_country_code(code)
+            return region if region in phonenumbers.SUPPORTED_REGIONS else ""
+    return ""
+
+
+@lru_cache(maxsize=1_000)
+def region_of(country: str) -> str:
+    """'DE' from DE, DEU or Germany."""
+    import pycountry  # only files with a country column need it
+
+    try:
+        code = "GB" if country.upper() == "UK" else str(pycountry.countries.lookup(country).alpha_2)
+    except LookupError:
+        return ""
+    return code if code in phonenumbers.SUPPORTED_REGIONS else ""
+
+
+def national(digits: str, region: str) -> str | None:
+    """None if the number is not possible there."""
+    number = _parsed(re.sub(r"^00(?!11)", "+", digits), region)
+    return str(number.national_number) if number else None
+
+
+@cache
+def plain(region: str) -> str:
+    """A pattern for numbers of which the national part is all but a calling code or a trunk zero."""
+    codes = phonenumbers.COUNTRY_CODE_TO_REGION_CODE
+    simple = "|".join(str(code) for code, regions in codes.items() if _is_simple(regions[0]))
+    abroad = rf"\+1[2-9]\d{{9}}|\+(?:{simple})[1-9]\d+"
+    if not region:
+        return rf"{abroad}|[1-9]\d*|0[1-9]\d*"
+    code = str(phonenumbers.country_code_for_region(region))
+    if code == str(_NORTH_AMERICA):
+        return rf"{abroad}|1?[2-9]\d{{9}}"
+    if not _is_simple(region):
+        return abroad
+    # A number that starts with the calling code may have lost its plus sign.
+    return rf"{abroad}|0[1-9]\d+|[^0+{code[0]}]\d{{6,9}}"
+
+
+def _is_simple(region: str) -> bool:
+    rules = PhoneMetadata.metadata_for_region(region)
+    return (
+        rules is not None
+        and rules.national_prefix in (None, "0")
+        and not rules.national_prefix_transform_rule
+        and not re.match(r"0[1-9]", rules.international_prefix or "")
+    )
+
+
+def _parsed(text: str, region: str) -> phonenumbers.PhoneNumber | None:
+    try:
+        number = phonenumbers.parse(text, region or None)
+    except phonenumbers.NumberParseException:
+        return None
+    return number if phonenumbers.is_possible_number(number) else None

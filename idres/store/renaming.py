@@ -1,0 +1,37 @@
+"""Giving a source another name, in everything that is stored under the old one."""
+
+from idres.base import sql
+from idres.base.errors import IdresError
+from idres.recipe import parse_recipe
+from idres.store import files, schema
+
+
+def rename_source(con: sql.Connection, old: str, new: str) -> None:
+    recipe, stored = files.recipe(con), {file.source for file in files.every(con)}
+    if old not in {source.name for source in recipe.sources}:
+        raise IdresError(f"There is no source {old!r}. It may have been renamed or removed.")
+    if new.lower() in {name.lower() for name in stored - {old}}:
+        raise IdresError(f"A source is, or once was, called {new!r}. Choose another name.")
+    schema.put(con, "recipe", recipe.with_name(old, new).to_toml())
+    tables = """SELECT table_name FROM duckdb_columns() JOIN duckdb_tables() USING (table_oid, table_name)
+                WHERE column_name = 'source' AND NOT temporary"""
+    for (table,) in sql.rows(con, tables):
+        con.execute(f"UPDATE {table} SET source = ? WHERE source = ?", [new, old])
+    for run_id, text in sql.rows(con, "SELECT run_id, recipe FROM identity_resolution_runs"):
+        ran = parse_recipe(text)
+        if new.lower() not in {source.name.lower() for source in ran.sources if source.name != old}:
+            con.execute(
+                "UPDATE identity_resolution_runs SET recipe = ? WHERE run_id = ?",
+                [ran.with_name(old, new).to_toml(), run_id],
+            )
+    # A total's column is keyed by its source, after the two parts that every key has.
+    con.execute(
+        """UPDATE merge_log SET column_key = column_key[:-length($old) - 1] || $new
+           WHERE ends_with(column_key, ':' || $old) AND len(string_split(column_key, ':')) > 2""",
+        {"old": old, "new": new},
+    )
+    con.execute(
+        """UPDATE notes SET comparison = array_to_string(list_sort(list_transform(
+               string_split(comparison, ':'), lambda name: CASE WHEN name = $old THEN $new ELSE name END)), ':')""",
+        {"old": old, "new": new},
+    )
