@@ -59,7 +59,7 @@ class Body:
 
     @cached_property
     def filled(self) -> Ints:
-        return sum(self.held, np.zeros(self.height, np.int64))
+        return np.asarray(np.sum(self.held, axis=0, dtype=np.int64))
 
     @cached_property
     def first(self) -> pa.ChunkedArray:

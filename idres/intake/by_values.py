@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from functools import cache
 from statistics import median
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from idres.base.paths import config
 from idres.fields.address import POSTCODE, REGION
 from idres.fields.birth_date import DOB
@@ -16,14 +19,17 @@ from idres.fields.kit.role import OTHER, Role
 from idres.fields.kit.text import mostly, share, words
 from idres.fields.name.nicknames import formal_names
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME
+from idres.fields.name.spelling import SPECIAL_WORDS
 from idres.fields.phone import PHONE
 from idres.intake.headers import about_a_thing, is_country, role_of
 
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _MOST = 0.9, 0.7
 _FEWEST_STATES = 3
 _KNOWN_GIVENS = 0.4  # the share of first names that the nickname tables know
 _DISTINCT = 0.6
 _YOUNGEST, _MIDDLE_AGE = 14, 28  # years: hire dates are more recent than this
+_FEWEST_TITLED, _MOST_TITLED = 2, 5_000  # names
+_ABBREVIATION = re.compile(r"(?<![^ ,])([A-Za-z]{3,4})\.(?![^ ,])")
 _NO_MEANING = re.compile(r"(?i)(column|col|field|f|c|v|var|unnamed|spalte)?[\W_]*\d+|[a-z]")
 _WRITTEN_PHONE = r"\+\d[\d ()./-]{7,18}|(1[ .-])?\(?\d{3}\)?[ .-]{1,2}\d{3}[ .-]\d{4}( ?(x|ext).*)?"
 _BARE_PHONE = r"[2-9]\d{9}|0\d{2,4}[ /-]?\d[\d ]{5,9}|0\d([ .]\d\d){4}"
@@ -38,6 +44,22 @@ def _givens() -> frozenset[str]:
 
 def has_given_name(text: str) -> bool:
     return not _givens().isdisjoint(words(text[:100]))
+
+
+def titles(names: pa.ChunkedArray) -> tuple[str, ...]:
+    """Short words with a full stop that several names carry besides a given name, such as 'Rep.'."""
+    dotted = names.filter(pc.match_substring_regex(names, r"\pL{3}\.")).unique().sort()
+    carried: dict[str, list[bool]] = {}
+    for name in dotted[:_MOST_TITLED].to_pylist():
+        for word in _ABBREVIATION.findall(name):
+            carried.setdefault(word.lower(), []).append(has_given_name(name.replace(word, "")))
+    return tuple(
+        word
+        for word, named in sorted(carried.items())
+        if sum(named) >= max(_FEWEST_TITLED, _MOST * len(named))
+        and word not in SPECIAL_WORDS
+        and not has_given_name(word)
+    )
 
 
 def add_roles(headers: Sequence[str], samples: Sequence[Sequence[str]], roles: list[Role]) -> None:
@@ -90,7 +112,7 @@ def _of_unnamed(values: Sequence[str], before: Role | None) -> Role:
 def _are_states(values: Sequence[str]) -> bool:
     codes = set(config("values")["region_codes"])
     found = [value for value in values if value in codes]
-    return len(found) > _NEARLY_ALL * len(values) and len(set(found)) >= _FEWEST_STATES
+    return len(found) > _MOST * len(values) and len(set(found)) >= _FEWEST_STATES
 
 
 def _distinct(values: Sequence[str]) -> bool:

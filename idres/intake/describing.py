@@ -19,7 +19,7 @@ from idres.fields.kit.text import share, words
 from idres.fields.manager import MANAGER_ID, MANAGER_NAME
 from idres.fields.name.roles import FULL_NAME, NAMING
 from idres.fields.phone import PHONE
-from idres.intake import row_notes, worded_dates
+from idres.intake import by_values, row_notes, worded_dates
 from idres.intake.guess import guess_roles
 from idres.intake.headers import is_added_up, is_country, role_of
 from idres.intake.health import NO_ROLES
@@ -64,6 +64,10 @@ def _describe(
             name = table.headers[index]
             role = _role(source.column(name).role, guess, earlier.named(name))
             columns.append(_column(name, index, role, samples[index], name in hashed, guess))
+        columns = [
+            replace(c, titles=by_values.titles(table.data[c.cell])) if c.role == FULL_NAME else c
+            for c in columns
+        ]
         columns = _with_number_styles(columns, samples, table.reading.separator == ";")
         columns = _with_date_orders(con, table.data, columns, source)
         layout = _with_repeats(con, Layout(tuple(columns)), samples)

@@ -1,6 +1,7 @@
 """Rows whose amounts are the sum of other rows'."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +10,8 @@ import pyarrow.compute as pc
 
 from idres.base import sql
 from idres.base.arrays import Flags, flags
-from idres.base.sql import Floats
-from idres.fields.kit import numbers
-from idres.fields.kit.text import words
+from idres.base.sql import Floats, Ints
+from idres.fields.kit import dates, numbers
 from idres.intake.body import Body
 from idres.intake.by_values import has_given_name
 
@@ -24,23 +24,32 @@ _BEYOND_CHANCE = 3  # rows added up: with fewer, 8 + 8 = 16 is as likely a perso
 
 @dataclass(frozen=True)
 class _Sum:
-    row: int
     parts: int  # how many rows it adds up
     of_all: bool
+
+
+@dataclass(frozen=True)
+class _Looks:
+    """What a row's own cells say of it."""
+
+    label: str  # what stands where a name would
+    thin: bool
+    worded: bool  # it says that it is a total
+    repeats: bool  # it names the person of the row above
+    dated: bool
+
+    @property
+    def like_a_person(self) -> bool:
+        named = has_given_name(self.label) and not re.search(r"[\d:]", self.label)
+        return named and not (self.repeats or self.worded)
 
 
 def totals(body: Body, aside: Flags, known: Flags) -> tuple[Flags, Flags]:
     """The rows that are totals, and those that may be. `known` totals are among those `aside`."""
     sure, unsure = np.zeros(body.height, bool), np.zeros(body.height, bool)
-    if not body.amounts:
-        return sure, unsure
     live = ~aside & body.any_of([body.held[at] for at in body.amounts])
-    rows = np.flatnonzero(live)
-    continues = _continues(body)
-    worded = np.zeros(body.height, bool)
-    for at in {0, *body.naming, *(at for at in range(len(body.columns)) if at not in body.typed)}:
-        among = np.flatnonzero(body.thin & body.held[at])
-        worded[among] |= flags(pc.match_substring_regex(body.columns[at].take(among), SAYS_TOTAL))
+    rows, continues = np.flatnonzero(live), _continues(body)
+    worded = _worded(body, continues)
     anywhere = np.full(body.height, body.height <= _SHORT_FILE)
     anywhere[rows[:1]] = anywhere[rows[-_ENDS:]] = True
     unlike_a_person = ~body.identified & (body.thin | anywhere)
@@ -49,55 +58,93 @@ def totals(body: Body, aside: Flags, known: Flags) -> tuple[Flags, Flags]:
         return sure, unsure
     cents = _cents(body)
     cents[aside] = 0
-    weak: list[_Sum] = []
-    doubtful: list[int] = []
+    if len(chain := _chain(body, cents, rows, possible)):
+        sure[chain] = True
+        return sure, unsure
     ledger = _Ledger(cents, live, continues)
     candidates = np.flatnonzero(possible | known | (body.filled == 0))
+    above = body.cells(np.maximum(candidates - 1, 0))
     patterns: set[tuple[bool, ...]] = set()
-    for row, cells in zip(candidates.tolist(), body.cells(candidates), strict=True):
+    by_sum_alone = []
+    for row, cells, before in zip(candidates.tolist(), body.cells(candidates), above, strict=True):
         if not possible[row]:
             ledger.restart(row)
             continue
-        found = ledger.sum_at(row) or (ledger.sum_below(row) if row == rows[0] else None)
+        found = ledger.sum_below(row) if row == rows[0] else ledger.sum_at(row)
         if found is None:
             continue
-        label = " ".join(cells[at] for at in body.naming)
-        pattern = tuple(map(bool, cells))
-        says_so = bool(worded[row]) or (
-            not body.identified[row] and bool(re.search(SAYS_TOTAL, label))
+        label, earlier = _label(body, cells), _label(body, before) * bool(row)
+        looks = _Looks(
+            label,
+            thin=bool(body.thin[row]),
+            worded=bool(worded[row]),
+            repeats=bool(continues[row]) or (bool(earlier) and earlier in label),
+            dated=any(re.fullmatch(dates.UNMISTAKABLE, cell) for cell in cells),
         )
-        a_person = _may_be_a_name(label) and not continues[row] and not says_so
-        if body.thin[row] and not a_person:
-            enough = 2 if continues[row] or not label or row == rows[-1] else _BEYOND_CHANCE
-            is_total = says_so or pattern in patterns or found.parts >= enough
-        else:
-            closes = found.of_all and row in (rows[0], rows[-1]) and found.parts >= _BEYOND_CHANCE
-            is_total = (says_so and found.parts > 1) or (
-                closes and not has_given_name(label) and not continues[row]
-            )
-        if is_total:
+        pattern, at_an_end = tuple(map(bool, cells)), row in (rows[0], rows[-1])
+        if _is_total(found, looks, at_an_end, like_others=pattern in patterns):
             sure[row] = True
             patterns.add(pattern)
             ledger.take_out(row)
-        elif found.parts >= _BEYOND_CHANCE - body.thin[row] and (body.thin[row] or found.of_all):
-            doubtful.append(row)
-        elif found.parts > 1 and not has_given_name(label):
-            weak.append(found)
-    unsure[doubtful] = True
-    unsure[
-        [
-            found.row
-            for found in weak
-            if not _may_be_a_name(
-                " ".join(body.columns[at][found.row].as_py() or "" for at in body.naming)
-            )
-        ]
-    ] = True
+            if label and not (looks.worded or looks.repeats or row in rows[-_ENDS:] or at_an_end):
+                by_sum_alone.append(row)
+        elif looks.thin:
+            unsure[row] = found.parts > 1 and bool(label)
+        else:
+            unsure[row] = found.of_all and (at_an_end and found.parts >= _BEYOND_CHANCE)
+    if sure.sum() + known.sum() == 1:  # subtotals do not come alone
+        sure[by_sum_alone], unsure[by_sum_alone] = False, True
     return sure, unsure
 
 
-def _may_be_a_name(label: str) -> bool:
-    return has_given_name(label) and not re.search(r"[\d:]", label) and len(words(label)) > 1
+def _is_total(found: _Sum, looks: _Looks, at_an_end: bool, *, like_others: bool) -> bool:
+    closes = found.of_all and at_an_end
+    if looks.worded:
+        return looks.thin or found.parts > 1
+    if looks.like_a_person:
+        return False
+    if not looks.thin:
+        return closes and found.parts >= _BEYOND_CHANCE and not looks.repeats
+    if looks.dated and not looks.label:  # a day of someone whose name is written once
+        return closes and found.parts >= _BEYOND_CHANCE
+    telling = looks.repeats or not looks.label or at_an_end
+    return like_others or found.parts >= (2 if telling else _BEYOND_CHANCE)
+
+
+def _chain(body: Body, cents: Floats, rows: Ints, possible: Flags) -> list[int]:
+    """Subtotals with the very shape of a person's row, in a file that is all groups and their sums."""
+    if body.height > _SHORT_FILE or body.thin[rows].any():
+        return []
+    found: list[int] = []
+    group, parts = np.zeros(cents.shape[1]), 0
+    for row, cells in zip(rows.tolist(), body.cells(rows), strict=True):
+        grand = row == rows[-1] and not parts
+        added = cents[found].sum(axis=0) if grand else group
+        adds_up = (grand or parts > 1) and added.any() and all(map(_equal, added, cents[row]))
+        if adds_up and possible[row] and not has_given_name(_label(body, cells)):
+            found.append(row)
+            group, parts = np.zeros(cents.shape[1]), 0
+        else:
+            group, parts = group + cents[row], parts + 1
+    return found if len(found) > 1 and not parts else []
+
+
+def _label(body: Body, cells: Sequence[str]) -> str:
+    return " ".join(filter(None, (cells[at] for at in body.naming)))
+
+
+def _worded(body: Body, continues: Flags) -> Flags:
+    """Rows with 'total' where a name would be, or anywhere if they have gaps."""
+    worded = np.zeros(body.height, bool)
+    for at, column in enumerate(body.columns):
+        among = body.held[at] & (
+            (body.thin & (at not in body.amounts)) | (~body.identified & (at in body.naming))
+        )
+        if at not in body.identifying:  # 'Total Rewards' is a department
+            among &= ~body.named | continues
+        rows = np.flatnonzero(among)
+        worded[rows] |= flags(pc.match_substring_regex(column.take(rows), SAYS_TOTAL))
+    return worded
 
 
 def _continues(body: Body) -> Flags:
@@ -129,7 +176,7 @@ class _Ledger:
     def __init__(self, cents: Floats, live: Flags, continues: Flags) -> None:
         self._cents = cents
         self._above = np.cumsum(cents, axis=0) - cents
-        self._count = np.cumsum(live) - live
+        self._count: Ints = np.cumsum(live) - live
         self._run_start = np.maximum.accumulate(np.where(continues, 0, np.arange(len(live))))
         self._taken, self._taken_rows = np.zeros(cents.shape[1]), 0
         self._last_total = -1
@@ -164,7 +211,7 @@ class _Ledger:
                 parts.append(row - own)
         if not parts or 2 * len(parts) < len(amounts) - 1 or not max(parts):
             return None
-        return _Sum(row, max(parts), max(parts) == count)
+        return _Sum(max(parts), max(parts) == count)
 
     def sum_below(self, row: int) -> _Sum | None:
         """A grand total can stand first."""
@@ -172,7 +219,7 @@ class _Ledger:
         if any(
             own and _equal(own, rest) for own, rest in zip(self._cents[row], below, strict=True)
         ):
-            return _Sum(row, int(self._cents[row + 1 :].any(axis=1).sum()), of_all=True)
+            return _Sum(int(self._cents[row + 1 :].any(axis=1).sum()), of_all=True)
         return None
 
 

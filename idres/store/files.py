@@ -200,13 +200,12 @@ def _as_json(layout: Layout) -> str:
 
 def _layout(text: str) -> Layout:
     stored = json.loads(text)
-    columns = (
-        Column(
-            **{key: _frozen(value) for key, value in c.items()}
-            | {key: ROLES[c[key]] for key in ("role", "guess")}
-        )
-        for c in stored["columns"]
-    )
+
+    def column(facts: dict[str, Any]) -> Column:
+        facts = facts | {key: ROLES[facts[key]] for key in ("role", "guess")}
+        return Column(**{key: _frozen(value) for key, value in facts.items()})
+
+    columns = map(column, stored["columns"])
     return Layout(
         tuple(columns), tuple(stored["id_columns"]), stored["is_log"], stored.get("country")
     )

@@ -27,6 +27,7 @@ class Column:
     months: tuple[tuple[str, int], ...] = ()  # for dates in words, the month of each wording
     unreadable: int = 0  # cells that are not dates, in a column of dates
     unreadable_rows: tuple[int, ...] = ()  # the first few
+    titles: tuple[str, ...] = ()  # words that this column's names carry, and that are no name
     region: str = ""  # the country of most of the file's phone numbers
 
     @property

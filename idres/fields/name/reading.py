@@ -11,6 +11,7 @@ from idres.base.arrays import flags
 from idres.base.features import Feature
 from idres.base.sql import Ints
 from idres.fields.kit.cells import Cells
+from idres.fields.kit.layout import Column
 from idres.fields.kit.role import Role
 from idres.fields.name import spelling
 from idres.fields.name.roles import (
@@ -46,7 +47,7 @@ def read_names(cells: Cells) -> dict[str, list[Feature]]:
     def written(role: Role) -> list[Feature]:
         return [cells.written(column.cell) for column in layout.having(role)]
 
-    fulls = written(FULL_NAME)[:2]
+    fulls = [_untitled(cells, column) for column in layout.having(FULL_NAME)[:2]]
     split = [[part.taken(full.first) for part in split_full_names(full.words)] for full in fulls]
     firsts, lasts, middles = map(written, (FIRST_NAME, LAST_NAME, MIDDLE_NAME))
     nobody = Feature.empty(cells.size)
@@ -85,6 +86,15 @@ def read_names(cells: Cells) -> dict[str, list[Feature]]:
         COMPANY: each(givens + surnames, "company") + [found for _, _, found in split],
         DISPLAY: [Feature.of(pc.coalesce(*shown))],
     }
+
+
+def _untitled(cells: Cells, column: Column) -> Feature:
+    """Without the column's own titles. With no full stop, one is a title only after 'Family, Given'."""
+    if not column.titles:
+        return cells.written(column.cell)
+    title = f"(?:the )?(?:{'|'.join(column.titles)})"
+    pattern = rf"(?i)(?:^| ){title}\.(?: |$)|(,.*\pL\.?) {title}$"
+    return cells.read(rf"trim(regexp_replace({column.cell}, '{pattern}', '\1 ', 'g'))", column.cell)
 
 
 def split_full_names(texts: pa.Array) -> list[Feature]:
