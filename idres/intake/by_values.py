@@ -56,9 +56,7 @@ def titles(names: pa.ChunkedArray) -> tuple[str, ...]:
     return tuple(
         word
         for word, named in sorted(carried.items())
-        if sum(named) >= max(_FEWEST_TITLED, _MOST * len(named))
-        and word not in SPECIAL_WORDS
-        and not has_given_name(word)
+        if sum(named) >= max(_FEWEST_TITLED, len(named) / 2) and word not in SPECIAL_WORDS
     )
 
 

@@ -14,7 +14,7 @@ _ERROR = (
     r"^#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|N/A|SPILL!|CALC!|#{3,}"
     r"|BEZUG!|WERT!|NV|ZAHL!|VALEUR!|NOM\?|¡REF!|¡VALOR!|N/D)$"
 )
-_ROUNDED = r"^\d([.,]\d+)?[eE]\+\d\d?$"
+_ROUNDED = r"^\d([.,]\d+)?[eE]\+(0?[89]|[1-9]\d)$"  # shorter numbers are not rounded
 _EITHER = f"{_ERROR}|{_ROUNDED}"
 
 

@@ -89,12 +89,14 @@ def read_names(cells: Cells) -> dict[str, list[Feature]]:
 
 
 def _untitled(cells: Cells, column: Column) -> Feature:
-    """Without the column's own titles. With no full stop, one is a title only after 'Family, Given'."""
+    """Without the column's own titles. Undotted or in full, one counts only after 'Family, Given'."""
     if not column.titles:
         return cells.written(column.cell)
     title = f"(?:the )?(?:{'|'.join(column.titles)})"
-    pattern = rf"(?i)(?:^| ){title}\.(?: |$)|(,.*\pL\.?) {title}$"
-    return cells.read(rf"trim(regexp_replace({column.cell}, '{pattern}', '\1 ', 'g'))", column.cell)
+    pattern = rf"(?i)(?:^| ){title}\.(?: |$)|(,.*\pL\.?) {title}(?:\pL{{4,}})?( [JS]r\.?)?$"
+    return cells.read(
+        rf"trim(regexp_replace({column.cell}, '{pattern}', '\1\2 ', 'g'))", column.cell
+    )
 
 
 def split_full_names(texts: pa.Array) -> list[Feature]:
