@@ -82,7 +82,9 @@ def without_prefix(headers: Sequence[str]) -> list[str]:
             role_of(prefix) or about_a_thing(prefix)
         ):
             return [
-                " ".join(found[1:]) if found[:1] == [prefix] and not role_of(header) else header
+                " ".join(found[1:])
+                if found[:1] == [prefix] and _without(found[1:], "neutral") and not role_of(header)
+                else header
                 for header, found in zip(headers, split, strict=True)
             ]
     return list(headers)

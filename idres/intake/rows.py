@@ -123,7 +123,7 @@ def _remarks(body: Body, aside: Flags, totals: Flags) -> tuple[Flags, Flags, Fla
         if in_tail[row]:
             sentence = lone and len(text.split()) >= _SENTENCE
             footers[row] = (
-                after_total[row]
+                (after_total[row] and (valued or not name))
                 or (not valued and (remark or nameless or (set_off[row] and sentence)))
                 or (valued and bool(re.search(sums.SAYS_TOTAL, text)))
             )
