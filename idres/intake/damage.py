@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idres.base.arrays import flags
+from idres.base.arrays import Flags, flags
 from idres.base.sql import Ints
 from idres.intake.row_notes import rows_in_words
 
@@ -30,13 +30,21 @@ def overflow(beyond_header: Sequence[pa.ChunkedArray], numbers: Ints) -> list[st
     ]
 
 
+def _spoilt(cells: pa.ChunkedArray) -> Flags:
+    """Few cells are, and searching all of them by the pattern is slow."""
+    found = flags(pc.starts_with(cells, "#"))
+    found = found | flags(pc.match_substring(cells, "E+")) | flags(pc.match_substring(cells, "e+"))
+    found[found] = flags(pc.match_substring_regex(cells.filter(found), _EITHER))
+    return found
+
+
 def lost_values(
     data: pa.Table, headers: Mapping[int, str], valueless: Sequence[tuple[int, int]]
 ) -> list[str]:
     """`headers` and `valueless` go by the sheet's columns, of which the table may lack some."""
     numbers, said = data["row"].to_numpy(), []
     for cells, (at, name) in zip(data.columns[1:], headers.items(), strict=True):
-        spoilt = flags(pc.match_substring_regex(cells, _EITHER))
+        spoilt = _spoilt(cells)
         is_error = flags(pc.match_substring_regex(cells.filter(spoilt), _ERROR))
         marked = np.intersect1d([row + 1 for row, column in valueless if column == at], numbers)
         if errors := np.union1d(numbers[spoilt][is_error], marked).astype(int).tolist():
