@@ -46,7 +46,7 @@ def lost_values(
     for cells, (at, name) in zip(data.columns[1:], headers.items(), strict=True):
         spoilt = _spoilt(cells)
         is_error = flags(pc.match_substring_regex(cells.filter(spoilt), _ERROR))
-        marked = np.intersect1d([row + 1 for row, column in valueless if column == at], numbers)
+        marked = numbers[np.isin(numbers, [row + 1 for row, column in valueless if column == at])]
         if errors := np.union1d(numbers[spoilt][is_error], marked).astype(int).tolist():
             said.append(
                 f"{name}: {len(errors):,} cell(s) hold an error such as #REF!, or a formula with no "
