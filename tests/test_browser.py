@@ -185,3 +185,24 @@ def test_a_bad_file_then_the_sample_then_deleting_it(app, write):
     app.click("Delete for good")
     expect(app.page.get_by_text("Your workspaces")).to_have_count(0)
     assert list(app.server.home.rglob("*.duckdb*")) == []
+
+
+def test_what_cannot_be_undone_is_asked_first(app, files):
+    app.match(files)
+    app.go("Columns")
+    app.edit(3, 1, "Government id")
+    expect(app.page.get_by_role("dialog")).to_contain_text(
+        "Treat Department in hris as a government id?"
+    )
+    assert not stored(app).files()[0].layout.columns[3].hashed
+    app.click("Hash it for good")
+    expect(app.page.get_by_role("dialog")).to_have_count(0)
+    assert stored(app).files()[0].layout.columns[3].hashed
+    app.go("People")
+    app.page.get_by_role("textbox", name="Search").fill("Quinn")
+    app.page.keyboard.press("Enter")
+    app.click("Erase this person")
+    expect(app.page.get_by_role("dialog")).to_contain_text("Erase Zoe Quinn")
+    app.click("Erase for good")
+    expect(app.page.get_by_role("dialog")).to_have_count(0)
+    assert stored(app).files()[1].row_count == 4

@@ -11,7 +11,7 @@ from tests.test_privacy import everything
 HRIS = (
     "ID,Name,Email,Team\n1,Robert Quarrington,rq@x.example,Zoology\n2,Ann Hall,ah@x.example,Sales"
 )
-PAY = 'Name,Mobile,Pay\n"QUARRINGTON,BOB",3125550142,91357\nAnn Hall,2125550999,24680'
+PAY = 'Name,Mobile,Pay\n"QUARRINGTON,BOB",3125550142,91357\nAnn Hall,2125550999,24680\nTotal Quarrington,,116037'
 HIS = ["quarrington", "robert", "rq@x", "zoology", "3125550142", "91357", "his twin", "botany"]
 
 

@@ -5,15 +5,20 @@ import zipfile
 
 import openpyxl
 import pytest
+from streamlit.testing.v1 import AppTest
 
 import idres
 from idres import IdresError, jobs
+from idres.base.paths import HOME_VARIABLE, app_root
+from idres.export import downloads
 from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.evidence import EVIDENCE
 from idres.fields.gov_id import GOV_ID, without_ids
 from idres.fields.kit.role import OTHER
 from idres.fields.phone import PHONE
 from idres.intake.uploads import Upload
+from idres.reports.merged import Selection
+from idres.ui.frame import PAGES
 from idres.workspace import Workspace
 from tests.helpers import ids, matched, query, read_csv, upload
 
@@ -178,6 +183,60 @@ def test_two_kinds_of_id_are_not_compared(other, said):
         .weighed.signals
     )
     assert [signal["words"] for signal in signals if signal["name"] == "gov_id"] == said
+
+
+@pytest.mark.parametrize("order", [("hris", "pay"), ("pay", "hris")])
+def test_one_files_employee_number_is_anothers_government_id(tmp_path, order):
+    texts = {
+        "hris": f"Employee ID,Name\n{SECRETS[0]},Ann Hall\n{SECRETS[1]},Bo Chen",
+        "pay": "Name,SSN\nAnn Reyes,536-90-4399\nBo Chen,447-12-8856",
+    }
+    workspace = Workspace(tmp_path / "w")
+    for source in order:
+        workspace.add([upload(source, texts[source])])
+        workspace.run()
+    found = everything(workspace, tmp_path / "out")
+    assert [secret for secret in SECRETS if secret in found] == []
+    assert len(set(ids(workspace).values())) == 2
+
+
+def test_bank_accounts_are_masked_on_every_page_and_whole_in_the_export(tmp_path, monkeypatch):
+    accounts = ["GB29NWBK60161331926819", "GB94BARC10201530093459"]
+    files = {
+        source: f"Name,Email,IBAN\nAnn Hall,a@x.example,{account}"
+        for source, account in zip("ab", accounts, strict=True)
+    }
+    workspace = matched(folder=tmp_path / "w", **files)
+    monkeypatch.setenv(HOME_VARIABLE, str(tmp_path))
+    tab = AppTest.from_file(str(app_root() / "app.py"), default_timeout=60)
+    tab.query_params["workspace"] = "w"
+    tab.run()
+
+    def drawn(page, **state):
+        tab.switch_page(PAGES[page])
+        for key, value in state.items():
+            tab.session_state[key] = value
+        tab.run()
+        assert not tab.exception and not tab.error
+        tables = [*tab.dataframe, *tab.get("data_editor")]
+        return "".join(
+            [*(t.value.to_csv() for t in tables), *(h.proto.body for h in tab.get("html"))]
+        )
+
+    pages = [drawn(page) for page in ("Upload", "Columns", "Policies", "Compare")]
+    pages += [
+        drawn("Results", section=section) for section in ("Merged table", "Values that differ")
+    ]
+    pages.append(drawn("People", search="Ann", person="Merged values"))
+    workspace.pick(1, "name:iban", accounts[1])
+    pages.append(drawn("History"))
+    assert [("••••6819" in page or "••••3459" in page, "GB" in page) for page in pages] == [
+        (True, False)
+    ] * 8
+    assert (
+        accounts[1]
+        in workspace.read(downloads.of_result, "resolved_employees.csv", Selection()).decode()
+    )
 
 
 def test_no_cell_becomes_a_formula(write, tmp_path):

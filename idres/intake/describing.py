@@ -60,7 +60,12 @@ def _describe(
         samples = _samples(con, table)
         columns = []
         guesses = guess_roles(table.headers, samples)
-        for index, guess in enumerate(with_copies(table, guesses, samples, hashed)):
+        marked = [
+            index
+            for index, name in enumerate(table.headers)
+            if name not in hashed and (source.column(name).role or guesses[index]) == GOV_ID
+        ]
+        for index, guess in enumerate(with_copies(table, guesses, samples, marked)):
             name = table.headers[index]
             role = _role(source.column(name).role, guess, earlier.named(name))
             columns.append(_column(name, index, role, samples[index], name in hashed, guess))

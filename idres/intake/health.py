@@ -6,11 +6,13 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.fields import employee_id, gov_id
+from idres.fields.gov_id import GOV_ID
 from idres.fields.kit import text
 from idres.fields.kit.layout import Column, Layout
 from idres.fields.kit.role import OTHER
 from idres.fields.name.nicknames import formal_names
 from idres.fields.name.roles import FIRST_NAME, LAST_NAME
+from idres.intake.headers import role_of
 from idres.intake.row_notes import rows_in_words
 from idres.recipe import Policy, Reducer, Source
 
@@ -75,6 +77,11 @@ def doubts(layout: Layout, source: Source) -> list[str]:
             "Choose a sum, the latest or a list on the Policies page, or with reduce in the recipe."
         )
     for column in layout.columns:
+        in_clear = column.role == column.guess == OTHER and not (column.hashed or column.is_date)
+        if in_clear and role_of(column.name) == GOV_ID:
+            found.append(
+                f"{column.name}: if these are government ids, give it that role, or they are exported."
+            )
         if column.repeats and column in open_to_choice:
             found.append(
                 f"{column.name} is the same on each of a person's rows, so it was taken once and not "
@@ -123,7 +130,13 @@ def preview(con: sql.Connection, cells: str, layout: Layout) -> pa.Table:
         for c in layout.columns
     )
     found = sql.arrow(con, f"SELECT {', '.join(shown)} FROM {cells} LIMIT {_PREVIEW_ROWS}")
-    return found.rename_columns([column.name for column in layout.columns])
+    columns = {}
+    for column, cells_shown in zip(layout.columns, found.columns, strict=True):
+        mask = column.role.on_screen or str
+        columns[column.name] = pa.array(
+            [cell and mask(cell) for cell in cells_shown.to_pylist()], pa.string()
+        )
+    return pa.table(columns)
 
 
 def _reader(column: Column) -> str:

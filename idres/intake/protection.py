@@ -1,7 +1,7 @@
 """Government ids leave a table here, before it is stored or shown."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pyarrow as pa
@@ -20,20 +20,20 @@ _FEWEST_IN_TEXT = (
 
 
 def with_copies(
-    table: Table, guesses: Sequence[Role], samples: Sequence[Sequence[str]], hashed: Collection[str]
+    table: Table, guesses: Sequence[Role], samples: Sequence[Sequence[str]], clear: Sequence[int]
 ) -> list[Role]:
-    """A column that mostly repeats a government id, as some employee numbers do, is one too."""
-    clear = [
-        n for n, name in enumerate(table.headers) if guesses[n] == GOV_ID and name not in hashed
-    ]
+    """A column that mostly repeats a government id, as some employee numbers do, is one too.
+
+    `clear` are the columns of government ids that are not yet hashed.
+    """
     if not clear:
         return list(guesses)
     secret = _digits([table.data[f"c{index}"] for index in clear])
     found = []
-    for guess, sample in zip(guesses, samples, strict=True):
+    for index, (guess, sample) in enumerate(zip(guesses, samples, strict=True)):
         own = _digits([pa.chunked_array([sample], pa.string())])
         shared = pc.is_in(secret, own).true_count if len(own) else 0
-        found.append(GOV_ID if 2 * shared > len(set(sample)) else guess)
+        found.append(GOV_ID if 2 * shared > len(set(sample)) and index not in clear else guess)
     return found
 
 

@@ -13,7 +13,7 @@ from idres.intake.describing import Described, check_identifiable, describe
 from idres.intake.uploads import Upload
 from idres.merging import views
 from idres.recipe import Recipe, Source, default_recipe
-from idres.store import files, renaming, schema
+from idres.store import copies, files, renaming, schema
 from idres.store.database import Database
 from idres.store.files import StoredFile
 
@@ -67,6 +67,8 @@ def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
                 _with_roles(_with_rows(recipe.source(name), described), described)
             )
         _save(con, before, recipe, just_read={name for name, *_ in read})
+        if read:
+            _hide_copies(con, bytes.fromhex(key))
 
 
 def update(database: Database, change: Change) -> None:
@@ -79,6 +81,15 @@ def rename(database: Database, old: str, new: str) -> None:
     with database.writing() as con:
         renaming.rename_source(con, old, new.strip())
         views.refresh(con)
+
+
+def _hide_copies(con: sql.Connection, key: bytes) -> None:
+    """One system's employee number can be another's social security number."""
+    before = recipe = files.recipe(con)
+    for source, name in copies.of_government_ids(con, files.current(con), key):
+        recipe = recipe.with_column(source, name, role=GOV_ID)
+    if recipe is not before:
+        _save(con, before, recipe, just_read=set())
 
 
 def _with_rows(source: Source, described: Described) -> Source:

@@ -90,7 +90,9 @@ def cautions(con: sql.Connection) -> list[str]:
         con,
         """SELECT count(DISTINCT decision_id) FROM (
                SELECT decision_id, unnest(list_append(others, record_id)) AS record_id
-               FROM standing_decisions) JOIN records USING (record_id) WHERE NOT active""",
+               FROM standing_decisions) JOIN members m USING (record_id)
+           WHERE NOT active AND source_row IS NOT NULL AND NOT EXISTS (
+               FROM members now WHERE now.active AND now.person = m.person AND now.source = m.source)""",
     )
     if stranded:
         said.append(

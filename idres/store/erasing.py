@@ -1,10 +1,13 @@
 """Erasing a person or a source for good. A record's number and its person's id stay, with nothing in them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from idres.base import sql
 from idres.base.errors import IdresError
+from idres.fields.name.spelling import spellings
+from idres.intake.row_notes import RowNote
 from idres.records.rules import RECORD_FEATURES
 from idres.store import decisions, files, people, runs, schema
 from idres.store.files import StoredFile
@@ -36,6 +39,7 @@ def person(con: sql.Connection, number: int) -> int:
         raise IdresError(
             f"They are all that {alone[0].file_name} holds. Erase the source {alone[0].source} first."
         )
+    _clear_row_notes(con, stored)
     for file in stored:
         if file in emptied:
             _drop(con, file)
@@ -76,6 +80,28 @@ def source(con: sql.Connection, name: str) -> int:
     )
     _empty_records(con, f"the source {name}", rows := sum(file.row_count for file in own))
     return rows
+
+
+def _clear_row_notes(con: sql.Connection, stored: Sequence[StoredFile]) -> None:
+    """A skipped row, such as their subtotal, may name them."""
+    said = "list_concat(surnames, surname_parts, emails, [lower(external_id)])"
+    marks = {
+        mark
+        for (mark,) in sql.rows(
+            con, f"SELECT unnest({said}) FROM records WHERE record_id IN ({_DOOMED})"
+        )
+        if mark
+    }
+
+    def names_them(note: RowNote) -> bool:
+        words = re.findall(r"[^\s,|:;()]+", note.text.lower())
+        return not marks.isdisjoint([*words, *(key for word in words for key in spellings(word))])
+
+    for file in stored:
+        if any(map(names_them, file.row_notes)):
+            files.replace_row_notes(
+                con, file, [replace(n, cells=()) if names_them(n) else n for n in file.row_notes]
+            )
 
 
 def _withdraw_picks(con: sql.Connection, own: Sequence[StoredFile]) -> None:

@@ -121,6 +121,16 @@ def add(con: sql.Connection, settings: Source, digest: str, described: Described
         con.execute(f"CREATE TABLE cells_{file_id} AS FROM cells")
 
 
+def replace_row_notes(con: sql.Connection, file: StoredFile, notes: Sequence[RowNote]) -> None:
+    details = json.loads(
+        sql.scalar(con, "SELECT details FROM files WHERE file_id = ?", file.file_id)
+    )
+    details["row_notes"] = [vars(note) for note in notes]
+    con.execute(
+        "UPDATE files SET details = ? WHERE file_id = ?", [json.dumps(details), file.file_id]
+    )
+
+
 def _column_changes(before: Layout, now: Layout) -> list[str]:
     appeared = [column.name for column in now.columns if not before.named(column.name)]
     vanished = [column.name for column in before.columns if not now.named(column.name)]

@@ -18,6 +18,7 @@ from idres.ui.markup import counted, plain
 from idres.workspace import Change, StoredFile, Workspace
 
 _ROLES = {role.label: role for role in ROLES.values()}
+_TO_HASH = "column to hash"
 _ORDERS = {
     DateOrder.DAY_FIRST: "3 April (day first)",
     DateOrder.MONTH_FIRST: "4 March (month first)",
@@ -94,8 +95,15 @@ def _roles(workspace: Workspace, file: StoredFile, recipe: Recipe) -> None:
 
     def change(recipe: Recipe) -> Recipe:
         for row, _, label in session.new_edits(key):
-            recipe = recipe.with_column(file.source, columns[row].name, role=_ROLES[label])
+            if _ROLES[label] == GOV_ID and not columns[row].hashed:
+                st.session_state[_TO_HASH] = file.source, columns[row].name
+                session.reset_editors()
+            else:
+                recipe = recipe.with_column(file.source, columns[row].name, role=_ROLES[label])
         return recipe
+
+    if asked := st.session_state.pop(_TO_HASH, None):
+        _confirm_hashing(workspace, *asked)
 
     st.data_editor(
         shown,
@@ -124,6 +132,18 @@ def _roles(workspace: Workspace, file: StoredFile, recipe: Recipe) -> None:
                 f"{', '.join(unusable)} was hashed as a government id. Drop the file again to get its values back."
             )
         )
+
+
+def _confirm_hashing(workspace: Workspace, source: str, name: str) -> None:
+    question = (
+        f"Treat {name} in {source} as a government id? Its values are replaced by hashes in every file that "
+        f"{source} has had, and are no longer shown or exported. This cannot be undone."
+    )
+    session.confirm_erasing(
+        question,
+        lambda: workspace.update(lambda r: r.with_column(source, name, role=GOV_ID)),
+        "Hash it for good",
+    )
 
 
 def _health_check(

@@ -10,7 +10,7 @@ from idres.base.errors import IdresError
 from idres.merging import snapshots
 from idres.merging.plan import Input, Plan
 from idres.recipe import Policy, Recipe, Reducer
-from idres.reports import insight, merged
+from idres.reports import insight, masking, merged
 from idres.ui import markup, session
 from idres.ui.markup import plain
 from idres.workspace import Change, Workspace
@@ -164,7 +164,9 @@ def preview(workspace: Workspace) -> None:
     )
     anchor = workspace.recipe().anchor or ""
     rows = []
-    for origin in session.cached(workspace, merged.origins, person or next(iter(chosen))):
+    masks = workspace.read(masking.of_result)
+    for whole in session.cached(workspace, merged.origins, person or next(iter(chosen))):
+        origin = whole.masked(masks)
         before = origin.value if origin.source == anchor else origin.others.get(anchor)
         verdict = "" if before == origin.value else "differs" if before else "filled"
         rows.append(

@@ -129,12 +129,14 @@ def confirm(
             act(lambda: action(reason), "Done.")
 
 
-def confirm_erasing(question: str, erase: Callable[[], object]) -> None:
+def confirm_erasing(
+    question: str, erase: Callable[[], object], label: str = "Erase for good"
+) -> None:
     def action(_reason: str) -> None:
         erase()
         forget_cached()
 
-    confirm(question, "Erase for good", action, ask_why=False)
+    confirm(question, label, action, ask_why=False)
 
 
 def show_outcome() -> None:

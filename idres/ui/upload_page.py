@@ -166,7 +166,10 @@ def show_file(
         with st.popover("Rename"):
             _rename(workspace, file)
         with st.popover("Remove"):
-            st.caption("Its rows leave the result at the next run. Ids and answers are kept.")
+            st.caption(
+                "Its rows leave the result at the next run. The workspace keeps them, with their ids and answers, "
+                "until you erase them under History."
+            )
             st.button(
                 "Remove this file",
                 key=f"remove-{file.file_id}",
