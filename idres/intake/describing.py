@@ -8,9 +8,12 @@ import pyarrow as pa
 from idres.base import sql
 from idres.base.errors import IdresError
 from idres.fields import employee_id
+from idres.fields.address import POSTCODE
 from idres.fields.assignment import ASSIGNMENT_START, WORK_DATE
+from idres.fields.birth_date import DOB
 from idres.fields.email import EMAIL
 from idres.fields.employee_id import EMPLOYEE_ID
+from idres.fields.gender import GENDER
 from idres.fields.gov_id import GOV_ID
 from idres.fields.kit import dates, dialling, numbers, text
 from idres.fields.kit.layout import Column, Layout
@@ -286,4 +289,6 @@ def _with_repeats(con: sql.Connection, layout: Layout, samples: Sequence[Sequenc
             for c in columns
         )
     dated = any(c.varies and c.role in (OTHER, WORK_DATE, ASSIGNMENT_START) for c in columns)
-    return replace(layout, columns=columns, is_log=is_log and dated)
+    # Where birth dates or addresses vary too, the rows of one name are not simply one person's.
+    steady = not any(c.varies and c.role in (DOB, GENDER, POSTCODE) for c in columns)
+    return replace(layout, columns=columns, is_log=is_log and dated and steady)
