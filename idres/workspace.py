@@ -1,6 +1,6 @@
 """The one door to a workspace, which the pages, the commands and the Python API all use."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -9,7 +9,7 @@ from idres.base.progress import Progress
 from idres.intake.describing import check_identifiable
 from idres.intake.uploads import Upload
 from idres.merging import views
-from idres.pipeline import adding, explaining, run
+from idres.pipeline import adding, explaining, run, trying
 from idres.pipeline.adding import Change
 from idres.pipeline.explaining import Explanation
 from idres.recipe import Recipe, default_recipe
@@ -72,6 +72,17 @@ class Workspace:
     def rename(self, source: str, name: str) -> None:
         adding.rename(self._database, source, name)
 
+    def put_back(self, file_id: int) -> None:
+        """Undo a replacement: a file that was matched earlier is its source's current one again."""
+        adding.put_back(self._database, file_id)
+
+    def preview(self, change: Change, report: Report[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """What a report would say after this change and a run. It costs a run, and keeps nothing."""
+        for file in self.files():
+            check_identifiable(file.file_name, file.layout)
+        with trying.after_run(self._database, change) as copy, copy.reading() as con:
+            return report(con, *args, **kwargs)
+
     def run(self, progress: Progress | None = None) -> None:
         for file in self.files():
             check_identifiable(file.file_name, file.layout)
@@ -101,9 +112,11 @@ class Workspace:
         with self._database.writing() as con:
             return decisions.decide(con, first, second, same=same, reason=reason)
 
-    def answer(self, question_ids: Sequence[int], *, same: bool) -> list[int]:
+    def answer(
+        self, question_ids: Sequence[int], *, same: bool, shown: Collection[int] | None = None
+    ) -> list[int]:
         with self._database.writing() as con:
-            return decisions.answer(con, question_ids, same=same)
+            return decisions.answer(con, question_ids, same=same, shown=shown)
 
     def merge(self, first_person: int, second_person: int, reason: str = "") -> int:
         with self._database.writing() as con:

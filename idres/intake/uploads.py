@@ -3,13 +3,14 @@
 import hashlib
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
 from idres.base.errors import IdresError
-from idres.intake import grid
+from idres.intake import grid, workbooks
 from idres.intake.table import Table, from_frame, read_table
 from idres.recipe import Reading, Recipe, Source
 
@@ -50,6 +51,14 @@ class Upload:
         if isinstance(self.content, bytes):
             return read_table(self.file_name, self.content, reading)
         return from_frame(self.file_name, self.content, reading)
+
+    def sheets(self) -> tuple[str, ...]:
+        """A workbook's sheets, even if it cannot be read as a table."""
+        if isinstance(self.content, bytes) and self.content.startswith(workbooks.STARTS):
+            with suppress(IdresError):
+                grid.check_size(len(self.content))
+                return workbooks.read_workbook(self.content, Reading()).sheets
+        return ()
 
     def digest(self, source: Source, key: bytes) -> str:
         """Equal only if reading it again would give the same table. Keyed, as ids may be in it."""

@@ -13,6 +13,7 @@ from idres.base.sql import Ints
 from idres.fields import EXACT_PASSES
 from idres.fields.kit.field import ExactPass
 from idres.fields.kit.signal import Says
+from idres.fields.name.roles import SURNAMES
 from idres.fields.name.signals import GIVEN, INITIAL, SURNAME
 from idres.matching import keys, reasons
 from idres.matching.population import Population
@@ -20,6 +21,11 @@ from idres.matching.prepare import rule_feature
 from idres.recipe import Matching
 
 MAX_HOLDERS = 30  # a key that more groups hold than this identifies nobody
+# In the analyst's own rules, a value is widely shared if its holders have more surnames than this,
+MAX_SURNAMES = 2
+MOSTLY_SHARED = (
+    0.5  # and the rule links nobody if more than this share of the records hold such values
+)
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,8 @@ def _hits(people: Population, rule: ExactPass) -> _Hits:
     key = numbered(*codes)[0]
     # One row stands for each group in a block: a fresh one if there is any.
     rows = np.flatnonzero(np.bincount(key)[key] > 1)
+    if rule not in EXACT_PASSES:
+        rows = rows[~_widely_shared(people, record, key)[rows]]
     rows = rows[np.lexsort((~people.fresh[record[rows]], people.group[record[rows]], key[rows]))]
     rows = rows[numbered(key[rows], people.group[record[rows]])[1]]
     rows = rows[np.bincount(key[rows])[key[rows]] <= MAX_HOLDERS]
@@ -76,6 +84,17 @@ def _hits(people: Population, rule: ExactPass) -> _Hits:
     once = numbered(people.group[record[x]], people.group[record[y]])[1]
     left, right = (record[side[once]].astype(np.int64) for side in (x, y))
     return _Hits(left, right, [code[x[once]].astype(np.int64) for code in codes])
+
+
+def _widely_shared(people: Population, record: Ints, key: Ints) -> Flags:
+    """For each holding of a key. In a column such as Client, even a value with two holders is chance."""
+    if not people.has(SURNAMES) or not len(key):
+        return np.zeros(len(key), bool)
+    surname = people.known.features[SURNAMES].first[record]
+    named = np.flatnonzero(surname >= 0)
+    once = named[numbered(key[named], surname[named])[1]]
+    shared: Flags = np.bincount(key[once], minlength=key.max() + 1)[key] > MAX_SURNAMES
+    return np.ones(len(key), bool) if shared.mean() > MOSTLY_SHARED else shared
 
 
 class _Guard:

@@ -8,16 +8,19 @@ from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.parallel import each
 from idres.fields.gov_id import GOV_ID
+from idres.fields.kit.layout import Layout
 from idres.fields.kit.role import OTHER
 from idres.intake.describing import Described, check_identifiable, describe
 from idres.intake.uploads import Upload
 from idres.merging import views
+from idres.pipeline import rereading
 from idres.recipe import Recipe, Source, default_recipe
-from idres.store import copies, files, renaming, schema
+from idres.store import copies, files, renaming, schema, shelf
 from idres.store.database import Database
 from idres.store.files import StoredFile
 
 Change = Callable[[Recipe], Recipe]
+_RETURNED = "It was removed earlier, and has the roles and policies that you gave it then."
 
 
 def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
@@ -30,29 +33,50 @@ def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
             f"outright, as in other={twice.file_name}."
         )
 
+    key, stored, held, shelved = secrets.token_hex(32), default_recipe(), {}, {}
+    if database.exists:
+        with database.reading() as con:
+            key, stored = schema.get(con, "hash_key") or key, files.recipe(con)
+            held = {file.source: file for file in files.current(con)}
+            shelved = {source.name.lower(): source for source in shelf.sources(con)}
+    returned = set()
+
     def planned(recipe: Recipe) -> Recipe:
         recipe = change(recipe)
         for upload in uploads:
-            recipe = recipe.with_source(upload.applied_to(recipe))
+            source = upload.applied_to(recipe)
+            if (was := shelved.get(source.name.lower())) and not source.columns:
+                once = (
+                    was.one_row_per_person
+                    if source.one_row_per_person is None
+                    else source.one_row_per_person
+                )
+                source = replace(source, columns=was.columns, one_row_per_person=once)
+                returned.update([source.name] * bool(was.columns))
+            recipe = recipe.with_source(source)
         return recipe
 
-    key, recipe, held = secrets.token_hex(32), default_recipe(), {}
-    if database.exists:
-        with database.reading() as con:
-            key, recipe = schema.get(con, "hash_key") or key, files.recipe(con)
-            held = {file.source: file for file in files.current(con)}
-    recipe = planned(recipe)
+    recipe = planned(stored)
 
-    def read_if_new(upload: Upload) -> tuple[str, str, Described] | None:
-        source = upload.applied_to(recipe)
-        digest = upload.digest(source, bytes.fromhex(key))
-        if _is_held(held.get(source.name), digest, source):
+    def read_if_new(upload: Upload) -> tuple[Source, str, Described] | None:
+        source, secret = upload.applied_to(recipe), bytes.fromhex(key)
+        last, digest = held.get(source.name), upload.digest(source, secret)
+        if _is_held(last, digest, source):
             return None
-        earlier = held[source.name].layout if source.name in held else None
-        described = describe(upload.table(source.reading), source, bytes.fromhex(key), earlier)
+        # Choices that come with the file, or in a recipe, are obeyed. Only the stored ones may lapse.
+        if last and upload.reading is None and source.reading is stored.source(source.name).reading:
+            table, reading = rereading.read_next(upload, source.reading, last)
+            if reading != source.reading:
+                source = replace(source, reading=reading)
+                digest = upload.digest(source, secret)
+        else:
+            table = upload.table(source.reading)
+        if source.name in returned:
+            table = replace(table, warnings=(*table.warnings, _RETURNED))
+        described = describe(table, source, secret, last.layout if last else None)
         if not upload.roles_later:
             check_identifiable(upload.file_name, described.layout)
-        return source.name, digest, described
+        return source, digest, described
 
     read = [found for found in each(read_if_new, uploads) if found]
     with database.writing(create=True) as con:
@@ -61,12 +85,14 @@ def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
         schema.put(con, "hash_key", key)
         before = files.recipe(con)
         recipe = planned(before)
-        for name, digest, described in read:
-            files.add(con, recipe.source(name), digest, described)
-            recipe = recipe.with_source(
-                _with_roles(_with_rows(recipe.source(name), described), described)
+        for as_read, digest, described in read:
+            source = _with_rows(
+                replace(recipe.source(as_read.name), reading=as_read.reading), described
             )
-        _save(con, before, recipe, just_read={name for name, *_ in read})
+            files.add(con, source, digest, described)
+            shelf.drop(con, source.name)
+            recipe = recipe.with_source(_with_roles(source, described.layout))
+        _save(con, before, recipe, just_read={source.name for source, *_ in read})
         if read:
             _hide_copies(con, bytes.fromhex(key))
 
@@ -75,6 +101,18 @@ def update(database: Database, change: Change) -> None:
     with database.writing() as con:
         before = files.recipe(con)
         _save(con, before, change(before), just_read=set())
+
+
+def put_back(database: Database, file_id: int) -> None:
+    with database.writing() as con:
+        before = files.recipe(con)
+        names = {source.name for source in before.sources}
+        file = next((f for f in files.every(con) if f.file_id == file_id and f.matched), None)
+        if file is None or file.source not in names:
+            raise IdresError("That file is no longer here to put back. Add it again.")
+        files.put_back(con, file)
+        source = replace(before.source(file.source), file=file.file_name, reading=file.overrides)
+        _save(con, before, before.with_source(_with_roles(source, file.layout)), {file.source})
 
 
 def rename(database: Database, old: str, new: str) -> None:
@@ -114,10 +152,10 @@ def _is_held(file: StoredFile | None, digest: str, source: Source) -> bool:
     )
 
 
-def _with_roles(source: Source, described: Described) -> Source:
+def _with_roles(source: Source, layout: Layout) -> Source:
     """Guessed roles are written down, so that next month's file is read as this one was."""
-    columns = {name: c for name, c in source.columns.items() if not described.layout.named(name)}
-    for column in described.layout.columns:
+    columns = {name: c for name, c in source.columns.items() if not layout.named(name)}
+    for column in layout.columns:
         # A hashed column stays marked, even where it is someone else's id and so no evidence.
         columns[column.name] = replace(
             source.column(column.name), role=GOV_ID if column.hashed else column.role
@@ -137,6 +175,8 @@ def _save(con: sql.Connection, before: Recipe, recipe: Recipe, just_read: set[st
     recipe = replace(recipe, sources=kept, anchor=anchor)
     key = bytes.fromhex(schema.get(con, "hash_key") or "")
     for name in latest.keys() - {source.name for source in kept}:
+        if (removed := before.source(name)) in before.sources:
+            shelf.put(con, removed, latest[name])
         files.discard_unmatched(con, name)
     for file in stored:
         source = recipe.source(file.source)

@@ -1,6 +1,7 @@
 """What changed between two files for the people who are in both. Format alone is no change."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from idres.base import sql
@@ -8,7 +9,9 @@ from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.kit import text
 from idres.fields.kit.layout import Column
 from idres.fields.kit.role import Role
+from idres.fields.name.nicknames import formal_names
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, sorted_words
+from idres.fields.name.spelling import spellings
 from idres.merging.plan import Input, Plan
 from idres.recipe import Policy
 from idres.store.files import StoredFile
@@ -72,6 +75,33 @@ def query(found: Sequence[PairedColumn], source: str) -> str:
     shape = 'STRUCT("column" VARCHAR, old_value VARCHAR, new_value VARCHAR, kind VARCHAR)[]'
     return f"""SELECT person, unnest(list_filter([{entries}]::{shape}, lambda c: c.kind IS NOT NULL), max_depth := 2)
                FROM {source}"""
+
+
+def drop_nicknames(
+    con: sql.Connection, found: Sequence[PairedColumn], extra: Mapping[str, Sequence[str]]
+) -> None:
+    """Take out of the table `changed` the names that differ only as Bob does from Robert."""
+    columns = sql.literals(one.name for one in found if one.role in (FIRST_NAME, FULL_NAME))
+    names = f"""list_contains({columns}, "column") AND kind IN ('changed', 'likely typo')"""
+    pairs = sql.arrow(con, f"SELECT DISTINCT old_value, new_value FROM changed WHERE {names}")
+    if not pairs.num_rows:
+        return
+    formal = formal_names(extra)
+
+    def is_nickname(old_value: str, new_value: str) -> bool:
+        before, after = (
+            {key for word in re.findall(r"[^\W\d_]{2,}", name) for key in list(spellings(word))[:1]}
+            for name in (old_value, new_value)
+        )
+        if not len(before - after) == len(after - before) == 1:
+            return False
+        (x,), (y,) = before - after, after - before
+        return x in formal.get(y, ()) or y in formal.get(x, ())
+
+    with sql.registered(con, alike=pairs.filter([is_nickname(**row) for row in pairs.to_pylist()])):
+        con.execute(
+            f"DELETE FROM changed WHERE {names} AND (old_value, new_value) IN (SELECT (old_value, new_value) FROM alike)"
+        )
 
 
 def _entry(paired: PairedColumn) -> str:

@@ -13,7 +13,7 @@ from idres.fields import employee_id
 from idres.fields.hire_date import HIRE_DATE
 from idres.merging import plan, snapshots, values
 from idres.recipe import Reducer
-from idres.reports import changes, masking
+from idres.reports import changes, exports, masking
 from idres.store import files
 from idres.store.files import StoredFile
 
@@ -25,6 +25,8 @@ _TRAILING = ("nearest_candidate", "nearest_confidence", "note")
 class Side:
     file_id: int
     label: str
+    source: str
+    is_current: bool
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class FileComparison:
     @property
     def names(self) -> tuple[str, str]:
         if self.old.source == self.new.source:
-            return "the previous file", "the current file"
+            return "the older file", "the newer file"
         return self.old.source, self.new.source
 
     def titles(self) -> dict[str, str]:
@@ -99,15 +101,14 @@ class FileComparison:
 
 
 def sides(con: sql.Connection) -> list[Side]:
-    """Each source's file in the result, and the one before it."""
+    """Each source in the result, with every export of it that has been matched, the oldest first."""
     found = []
-    stored = files.every(con)
-    for file in plan.for_result(con).files:
-        earlier = [f for f in stored if f.source == file.source and f.file_id < file.file_id]
-        found += [
-            Side(f.file_id, f"{f.source}, previous file ({f.file_name})") for f in earlier[-1:]
-        ]
-        found.append(Side(file.file_id, f"{file.source} ({file.file_name})"))
+    for current in plan.for_result(con).files:
+        had = exports.of_source(con, current.source, matched_only=True)
+        for export in had:
+            file, is_current = export.file, export.file.file_id == current.file_id
+            which = export.label + " (current)" * is_current if len(had) > 1 else file.file_name
+            found.append(Side(file.file_id, f"{file.source}, {which}", file.source, is_current))
     return found
 
 
@@ -117,10 +118,14 @@ def compare(
     new_id: int,
     mover_fields: Sequence[str] | None = None,
     limit: int | None = None,
+    pages: Sequence[tuple[str, int]] = (),
 ) -> FileComparison:
+    """With `limit`, one page of each table: the first, or the one that `pages` gives, from 0."""
     if old_id == new_id:
         raise IdresError("Choose two different files to compare.")
     stored = {file.file_id: file for file in files.every(con)}
+    if not {old_id, new_id} <= stored.keys():
+        raise IdresError("One of those files has been erased. Choose two others.")
     old, new = stored[old_id], stored[new_id]
     both = plan.for_files(files.recipe(con), [old, new], comparing=True)
     _place_people(con, old, new)
@@ -129,6 +134,7 @@ def compare(
     con.execute(
         f"CREATE TEMP TABLE changed AS {changes.query(fields, values.side_by_side(both, inputs, stayed))}"
     )
+    changes.drop_nicknames(con, fields, files.recipe(con).matching.nicknames)
     early = _early_joiners(old, new)
     queries = {
         "only_in_old": _listing(both, "old", "only"),
@@ -143,7 +149,12 @@ def compare(
                         FROM placed WHERE state = 'both' ORDER BY person""",
     }
     tables = {
-        name: sql.arrow(con, f"FROM ({query}) LIMIT {limit}" if limit else query)
+        name: sql.arrow(
+            con,
+            f"FROM ({query}) LIMIT {limit} OFFSET {limit * dict(pages).get(name, 0)}"
+            if limit
+            else query,
+        )
         for name, query in queries.items()
     }
     if limit:  # for a page

@@ -1,5 +1,6 @@
 """Past decisions and runs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from idres.base import sql
@@ -8,18 +9,25 @@ from idres.reports.queue import PAGE
 from idres.store import files
 
 
-def decisions(con: sql.Connection, search: str = "") -> list[dict[str, Any]]:
-    """Newest first. `before` lists the records concerned, with the person each then had."""
+def decisions(
+    con: sql.Connection, search: str = "", only: Sequence[int] | None = None
+) -> list[dict[str, Any]]:
+    """Newest first. `before` lists the records concerned, with the person each then had.
+
+    `needs_run` marks one that the last run relied on, whose undoing takes full effect only at the next.
+    """
     log = sql.dicts(
         con,
-        f"""WITH named AS (SELECT decision_id, bool_or(NOT active) AS stranded,
+        f"""WITH named AS (SELECT decision_id, bool_or(NOT active) AS stranded, list(master_id_of(person)) AS ids_now,
                          list(concat_ws(' ', display_name, '(' || {side_by_side.label("records")} || ')')
                               ORDER BY place) AS names
                   FROM (SELECT decision_id, unnest(ids) AS record_id, generate_subscripts(ids, 1) AS place
-                        FROM (SELECT decision_id, list_prepend(record_id, others) AS ids FROM merge_log))
-                  JOIN records USING (record_id) GROUP BY ALL),
+                        FROM (SELECT decision_id, list_concat([record_id], alongside, others) AS ids FROM merge_log
+                              WHERE $2::BIGINT[] IS NULL OR list_contains($2::BIGINT[], decision_id)))
+                  JOIN records USING (record_id) JOIN assignments USING (record_id) GROUP BY ALL),
         log AS (FROM merge_log JOIN named USING (decision_id)
-                WHERE contains(lower(concat_ws(' ', names, actor, reason)), lower(?))
+                WHERE contains(lower(concat_ws(' ', names, actor, reason, ids_now,
+                                               list_transform(before, lambda was: was.master_id))), lower($1))
                 ORDER BY decision_id DESC LIMIT {PAGE}),
         earlier AS (SELECT decision_id, list({{'record': {side_by_side.label("records")}, 'master_id': was.master_id,
                                                'match_pass': was.match_pass}}
@@ -27,16 +35,21 @@ def decisions(con: sql.Connection, search: str = "") -> list[dict[str, Any]]:
                     FROM (SELECT decision_id, unnest(before) AS was FROM log)
                     JOIN records ON record_id = was.record_id GROUP BY ALL)
         SELECT decision_id, kind, actor, decided_at, reason, names, undoes, column_key, value, stranded, earlier.before,
-               decision_id IN (SELECT decision_id FROM standing_decisions) AS standing
+               decision_id IN (SELECT decision_id FROM standing_decisions) AS standing,
+               1 + coalesce(len(alongside), 0) AS first_side,
+               len(others) > 0 AND decision_id <= (SELECT coalesce(max(last_decision), 0)
+                   FROM identity_resolution_runs WHERE status = 'finished') AS needs_run
         FROM log LEFT JOIN earlier USING (decision_id) ORDER BY decision_id DESC""",
         search.strip(),
+        None if only is None else list(only),
     )
     masks = masking.of_result(con) if log else {}
     return [e | {"value": e["value"] and masks.get(e["column_key"], str)(e["value"])} for e in log]
 
 
 def in_words(decision: dict[str, Any]) -> str:
-    first, *others = decision["names"]
+    names, split = decision["names"], decision["first_side"]
+    first, others = ", ".join(names[:split]), names[split:]
     return {
         "same": f"Same person: {first} and {', '.join(others)}",
         "different": f"Different people: {first} and {', '.join(others)}",

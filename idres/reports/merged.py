@@ -60,13 +60,29 @@ def matching(search: str) -> str:
 
 
 def search(con: sql.Connection, wanted: str) -> list[dict[str, Any]]:
+    """An exact id comes first, then an exact name or email. With nothing wanted, the first people."""
+    found = sql.arrays(
+        con,
+        f"""SELECT person FROM assignments JOIN records USING (record_id)
+            WHERE person IN ({matching(wanted)}) AND (active OR $1 <> '') GROUP BY person
+            ORDER BY bool_or(lower(external_id) = $1 OR lower(master_id_of(person)) = $1) IS NOT TRUE,
+                     bool_or(ltrim(lower(external_id), '0') = ltrim($1, '0')) IS NOT TRUE,
+                     bool_or(lower(display_name) = $1 OR list_contains(emails, $1)) IS NOT TRUE,
+                     person LIMIT {FOUND}""",
+        wanted.strip().lower(),
+    )[0]
+    return listed(con, found.tolist())
+
+
+def listed(con: sql.Connection, persons: Sequence[int]) -> list[dict[str, Any]]:
     return sql.dicts(
         con,
         f"""SELECT person, master_id_of(person) AS master_id,
                    arg_min(display_name, (NOT active, record_id)) AS name,
                    string_agg({side_by_side.label("members")}, ', ' ORDER BY record_id) AS records
-            FROM members WHERE person IN (FROM ({matching(wanted)}) ORDER BY 1 LIMIT {FOUND})
-            GROUP BY person ORDER BY person""",
+            FROM members WHERE person IN (SELECT unnest($1::BIGINT[]))
+            GROUP BY person ORDER BY list_position($1::BIGINT[], person)""",
+        list(persons),
     )
 
 

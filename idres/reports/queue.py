@@ -8,8 +8,10 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.merging import conflicts, plan
+from idres.recipe import Policy
 from idres.reports import side_by_side
 from idres.reports.side_by_side import Line, Reason, Record
+from idres.store import files
 
 PAGE = 500
 
@@ -87,6 +89,18 @@ def value_conflict_counts(con: sql.Connection) -> list[tuple[str, str, int]]:
     return sql.rows(
         con, f"SELECT column_key, name, count(*) FROM ({found}) GROUP BY ALL ORDER BY 3 DESC, 2"
     )
+
+
+def settled_columns(con: sql.Connection) -> set[str]:
+    """The keys of the columns for which the analyst has said whose value wins."""
+    recipe = files.recipe(con)
+
+    def is_settled(output: plan.Output) -> bool:
+        later = conflicts.rivals(output)[1:]
+        chosen = [recipe.source(one.file.source).column(one.column.name).policy for one in later]
+        return Policy.OVERWRITE in chosen or all(chosen)
+
+    return {output.key for output in plan.for_result(con).shown if is_settled(output)}
 
 
 def value_conflicts(con: sql.Connection, column_key: str) -> list[dict[str, Any]]:

@@ -47,7 +47,7 @@ class Summary:
     duplicates: int
     held: int
     companies: int
-    passes: list[dict[str, Any]]  # source, match_pass, records
+    passes: list[dict[str, Any]]  # source, match_pass, records, and the rows that they come from
     tie_outs: list[TieOut]
     warnings: list[str]
     skipped: list[str]  # rows of the files that are not data
@@ -89,7 +89,7 @@ def cautions(con: sql.Connection) -> list[str]:
     stranded = sql.scalar(
         con,
         """SELECT count(DISTINCT decision_id) FROM (
-               SELECT decision_id, unnest(list_append(others, record_id)) AS record_id
+               SELECT decision_id, unnest(list_concat(others, [record_id], alongside)) AS record_id
                FROM standing_decisions) JOIN members m USING (record_id)
            WHERE NOT active AND source_row IS NOT NULL AND NOT EXISTS (
                FROM members now WHERE now.active AND now.person = m.person AND now.source = m.source)""",
@@ -112,7 +112,10 @@ def summarise(con: sql.Connection) -> Summary:
     )[0]
     passes = sql.dicts(
         con,
-        """SELECT source, match_pass, count(*) AS records FROM source_mappings WHERE active
+        """SELECT source, match_pass, count(*) AS records, sum(n)::BIGINT AS rows
+           FROM source_mappings JOIN (SELECT record_id, count(*) AS n FROM record_rows
+                                      JOIN records USING (record_id, file_id) GROUP BY 1) USING (record_id)
+           WHERE active
            GROUP BY ALL ORDER BY source, records DESC, match_pass""",
     )
     rows = _rows(con, result)

@@ -8,8 +8,10 @@ from idres.fields.email import EMAIL
 from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.evidence import EVIDENCE
 from idres.fields.kit.layout import Layout
+from idres.fields.kit.text import TAG
 from idres.fields.name.roles import FULL_NAME
 from idres.intake import health, row_notes
+from idres.matching.exact import MAX_SURNAMES, MOSTLY_SHARED
 from idres.recipe import Method, Recipe, Rule, Source, default_recipe
 from idres.records.rules import columns_for
 from idres.store import files, questions
@@ -89,7 +91,7 @@ def after_run(
     last: Run | None,
     open_before: int,
 ) -> list[str]:
-    found = []
+    found = [said for rule in recipe.matching.rules if (said := _widely_shared(con, rule))]
     names = sql.literals(file.source for file in current)
     linked = sql.scalar(
         con,
@@ -113,6 +115,29 @@ def after_run(
             f"This run opened {opened:,} match questions. {_likely_cause(con, recipe, current, last)}"
         )
     return found
+
+
+def _widely_shared(con: sql.Connection, rule: Rule) -> str | None:
+    values, holders, everyone, most = sql.rows(
+        con,
+        f"""SELECT count(*) FILTER (shared), sum(holders) FILTER (shared), sum(holders), max(holders) FROM (
+                SELECT count(*) AS holders, count(DISTINCT surname) > {MAX_SURNAMES} AS shared
+                FROM (SELECT unnest(rule_keys) AS value, surnames[1] AS surname FROM records)
+                WHERE starts_with(value, ?) GROUP BY value)""",
+        rule.name + TAG,
+    )[0]
+    if not values:
+        return None
+    columns = " and ".join(rule.columns)
+    if holders > MOSTLY_SHARED * everyone:
+        return (
+            f"Rule {rule.name!r} links nobody: many people share each {columns} (up to {most:,} records), "
+            "so it would merge strangers. Remove it, or add a column that only one person can have."
+        )
+    return (
+        f"Rule {rule.name!r} passed over {values:,} value(s) of {columns} that several people share, "
+        f"in {holders:,} records. The other passes still match those."
+    )
 
 
 def _likely_cause(

@@ -1,13 +1,13 @@
 """The analyst's decisions: an append-only log, in which an undo is one more entry."""
 
 import getpass
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.graph import Groups
-from idres.store import files, forget, people, schema
+from idres.store import files, forget, people, questions, schema
 
 
 @dataclass(frozen=True)
@@ -20,39 +20,57 @@ class Decision:
     undoes: int | None = None
     column_key: str | None = None
     value: str | None = None
+    alongside: Sequence[int] = ()  # what is said of `record_id` is said of these too
 
 
 def decide(con: sql.Connection, a: int, b: int, *, same: bool, reason: str = "") -> int:
     """Two records are, or are not, one person. This outranks any automatic link."""
     if a == b:
         raise IdresError("Those are the same record. Name two different ones.")
-    question = sql.scalar(
-        con,
-        """SELECT min(question_id) FROM open_questions
-           WHERE list_sort([person, candidate]) = list_sort([?, ?])""",
-        people.person_of(con, a),
-        people.person_of(con, b),
-    )
+    question = questions.open_between(con, a, b)
     return _commit(con, [Decision("same" if same else "different", a, [b], reason, question)])[0]
 
 
 def answer(
-    con: sql.Connection, question_ids: Sequence[int], *, same: bool, reason: str = ""
+    con: sql.Connection,
+    question_ids: Sequence[int],
+    *,
+    same: bool,
+    reason: str = "",
+    shown: Collection[int] | None = None,
 ) -> list[int]:
-    """Answer open questions, all or none. A question that is no longer open is refused."""
+    """Answer open questions, all or none. A question that is no longer open is refused.
+
+    An answer covers every record of the two people, or those of them that were `shown`.
+    """
+    still_open = questions.as_now_asked(con, question_ids)
     found = sql.rows(
         con,
         """SELECT question_id, record_id, candidate_id FROM questions
-           WHERE status = 'open' AND list_contains(?, question_id) ORDER BY confidence DESC, 1""",
-        list(question_ids),
+           WHERE list_contains(?, question_id) ORDER BY confidence DESC, 1""",
+        still_open,
     )
-    if len(found) < len(set(question_ids)):
-        raise IdresError("That question has already been settled, perhaps in another tab.")
     kind = "same" if same else "different"
     decisions = [Decision(kind, a, [b], reason, question) for question, a, b in found]
     if same and len(decisions) > 1:
-        _refuse_rivals(con, question_ids)
-    return _commit(con, decisions)
+        _refuse_rivals(con, still_open)
+    return _commit(con, [_widened(con, decision, shown) for decision in decisions])
+
+
+def _widened(con: sql.Connection, pair: Decision, shown: Collection[int] | None = None) -> Decision:
+    """From two records to their two people, so that no later run can take one of the records away."""
+
+    def rest(record_id: int | None) -> list[int]:
+        found = sql.rows(
+            con,
+            """SELECT record_id FROM members WHERE active AND record_id <> $1
+               AND person = (SELECT person FROM assignments WHERE record_id = $1) ORDER BY 1""",
+            record_id,
+        )
+        return [other for (other,) in found if shown is None or other in shown]
+
+    (candidate,) = pair.others
+    return replace(pair, others=[candidate, *rest(candidate)], alongside=rest(pair.record_id))
 
 
 def merge(con: sql.Connection, first: int, second: int, reason: str = "") -> int:
@@ -62,7 +80,8 @@ def merge(con: sql.Connection, first: int, second: int, reason: str = "") -> int
     if parted := people.parting_decision(con, first, second):
         raise _contradiction(con, [parted])
     a, b = people.founder_of(con, first), people.founder_of(con, second)
-    return decide(con, a, b, same=True, reason=reason)
+    pair = Decision("same", a, [b], reason, questions.open_between(con, a, b))
+    return _commit(con, [_widened(con, pair)])[0]
 
 
 def detach(con: sql.Connection, record_id: int, reason: str = "") -> int:
@@ -113,7 +132,8 @@ def _commit(con: sql.Connection, decisions: Sequence[Decision]) -> list[int]:
     made = []
     for decision in decisions:
         made.append(_append(con, decision))
-        new = [(made[-1], decision.kind == "same", decision.record_id, b) for b in decision.others]
+        own = (decision.record_id, *decision.alongside)
+        new = [(made[-1], decision.kind == "same", a, b) for a in own for b in decision.others]
         if new and (against := _contradicted([*standing, *new], made[-1])):
             raise _contradiction(con, against)
         standing += new
@@ -168,7 +188,7 @@ def _append(con: sql.Connection, decision: Decision) -> int:
         f"""INSERT INTO merge_log
         SELECT ?, ?, ?, current_localtimestamp(), ?, ?, ?, ?, ?, ?, ?,
                list({{'record_id': record_id, 'master_id': master_id, 'match_pass': match_pass}}
-                    ORDER BY record_id)
+                    ORDER BY record_id), ?
         FROM source_mappings WHERE record_id IN (SELECT record_id FROM assignments WHERE person IN (
             SELECT person FROM assignments WHERE record_id IN ({involved})))""",
         [
@@ -181,6 +201,7 @@ def _append(con: sql.Connection, decision: Decision) -> int:
             ),
             *(list(decision.others), decision.question_id, decision.undoes),
             *(decision.column_key, decision.value and forget.typed(con, decision.value)),
+            list(decision.alongside),
         ],
     )
     return decision_id

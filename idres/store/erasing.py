@@ -9,7 +9,7 @@ from idres.base.errors import IdresError
 from idres.fields.name.spelling import spellings
 from idres.intake.row_notes import RowNote
 from idres.records.rules import RECORD_FEATURES
-from idres.store import decisions, files, people, runs, schema
+from idres.store import decisions, files, people, runs, schema, shelf
 from idres.store.files import StoredFile
 
 ERASED = "erased"  # the key of such a record
@@ -52,7 +52,7 @@ def person(con: sql.Connection, number: int) -> int:
             )
     con.execute(
         """UPDATE merge_log SET reason = ''
-           WHERE list_has_any(list_append(others, record_id), (SELECT list(record_id) FROM doomed))"""
+           WHERE list_has_any(list_concat(others, [record_id], alongside), (SELECT list(record_id) FROM doomed))"""
     )
     _empty_records(con, people.master_id(number), rows := sum(counts.values()))
     return int(rows)
@@ -69,6 +69,7 @@ def source(con: sql.Connection, name: str) -> int:
     if last and not any(file.file_id in last.file_ids for file in stored if file not in own):
         raise IdresError(f"{name} is all that the result holds. Delete the workspace instead.")
     _withdraw_picks(con, own)
+    shelf.drop(con, name)
     for file in own:
         _drop(con, file)
     recipe = files.recipe(con)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -35,6 +35,7 @@ class StoredFile:
     warnings: list[str]
     matched: bool  # a finished run has used it
     row_notes: Sequence[RowNote] = ()
+    overrides: Reading = field(default_factory=Reading)  # the part of `reading` that was chosen
 
     @property
     def cells(self) -> str:
@@ -56,7 +57,8 @@ def every(con: sql.Connection) -> list[StoredFile]:
     stored = []
     for file_id, source, name, digest, rows, layout, details, matched in found:
         more = json.loads(details)
-        more["reading"] = Reading(**{key: _frozen(value) for key, value in more["reading"].items()})
+        for how in ("reading", "overrides"):
+            more[how] = Reading(**{key: _frozen(value) for key, value in more.get(how, {}).items()})
         more["row_notes"] = [RowNote(**note) for note in more.get("row_notes", ())]
         stored.append(
             StoredFile(
@@ -82,8 +84,7 @@ def current(con: sql.Connection) -> list[StoredFile]:
 def add(con: sql.Connection, settings: Source, digest: str, described: Described) -> None:
     source = settings.name
     table = described.table
-    file_id = int(schema.get(con, "last_file") or 0) + 1
-    schema.put(con, "last_file", str(file_id))
+    file_id = _next_id(con)
     is_first = all(file.source != source for file in every(con))
     discard_unmatched(con, source)
     earlier = [file for file in every(con) if file.source == source]
@@ -100,6 +101,7 @@ def add(con: sql.Connection, settings: Source, digest: str, described: Described
         warnings.append(f"The recipe has settings for columns that it lacks: {', '.join(unknown)}.")
     details = {
         "reading": asdict(table.reading),
+        "overrides": asdict(settings.reading),
         "sheets": table.sheets,
         "notes": table.notes,
         "warnings": [*table.warnings, *warnings],
@@ -119,6 +121,24 @@ def add(con: sql.Connection, settings: Source, digest: str, described: Described
     )
     with sql.registered(con, cells=table.data):
         con.execute(f"CREATE TABLE cells_{file_id} AS FROM cells")
+
+
+def put_back(con: sql.Connection, file: StoredFile) -> None:
+    """Make an earlier file its source's current one. To a run, a copy of it is a new export."""
+    discard_unmatched(con, file.source)
+    if file.file_id == max(f.file_id for f in every(con) if f.source == file.source):
+        return
+    file_id = _next_id(con)
+    con.execute(
+        f"""INSERT INTO files SELECT * REPLACE ({file_id} AS file_id) FROM files WHERE file_id = {file.file_id};
+            CREATE TABLE cells_{file_id} AS FROM {file.cells}"""
+    )
+
+
+def _next_id(con: sql.Connection) -> int:
+    file_id = int(schema.get(con, "last_file") or 0) + 1
+    schema.put(con, "last_file", str(file_id))
+    return file_id
 
 
 def replace_row_notes(con: sql.Connection, file: StoredFile, notes: Sequence[RowNote]) -> None:

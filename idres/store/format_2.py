@@ -70,3 +70,19 @@ def migrate(con: sql.Connection) -> None:
                JOIN assignments a USING (record_id) JOIN assignments b ON b.record_id = q.candidate_id
                WHERE status = 'open'"""
     )
+    _widen_decisions(con)
+    con.execute("CREATE TABLE shelved_settings (source VARCHAR, recipe VARCHAR)")
+
+
+def _widen_decisions(con: sql.Connection) -> None:
+    """`alongside` are the records that were shown as one person with `record_id`."""
+    con.execute(
+        """ALTER TABLE merge_log ADD COLUMN alongside BIGINT[];
+           CREATE OR REPLACE VIEW standing_decisions AS
+               FROM merge_log WHERE kind <> 'undo'
+               AND decision_id NOT IN (SELECT undoes FROM merge_log WHERE kind = 'undo');
+           CREATE OR REPLACE VIEW decided_pairs AS
+               SELECT decision_id, same, a, unnest(others) AS b FROM (
+                   SELECT decision_id, kind = 'same' AS same, others,
+                          unnest(list_concat([record_id], alongside)) AS a FROM standing_decisions)"""
+    )

@@ -1,8 +1,11 @@
 """Match questions. A question's status follows from the decisions and the people as they stand."""
 
+from collections.abc import Sequence
+
 import pyarrow as pa
 
 from idres.base import sql
+from idres.base.errors import IdresError
 from idres.base.graph import Edges
 from idres.store import schema
 
@@ -76,6 +79,43 @@ def refresh(con: sql.Connection) -> None:
         UPDATE questions SET status = now.status FROM now
         WHERE now.question_id = questions.question_id AND now.status <> questions.status"""
     )
+
+
+def open_between(con: sql.Connection, a: int, b: int) -> int | None:
+    """The open question about the people of two records, if there is one."""
+    found: int | None = sql.scalar(
+        con,
+        """SELECT min(question_id) FROM open_questions WHERE list_sort([person, candidate]) =
+               (SELECT list(person ORDER BY person) FROM assignments WHERE record_id IN (?, ?))""",
+        a,
+        b,
+    )
+    return found
+
+
+def as_now_asked(con: sql.Connection, question_ids: Sequence[int]) -> list[int]:
+    """A run asks a question again under a new number. One that is no longer asked is refused."""
+    found = sql.rows(
+        con,
+        """SELECT question_id, status, record_id, candidate_id, a.display_name, b.display_name
+           FROM questions JOIN records a USING (record_id) JOIN records b ON b.record_id = candidate_id
+           WHERE list_contains(?, question_id)""",
+        list(question_ids),
+    )
+    if len(found) < len(set(question_ids)):
+        raise IdresError("That question is gone: one of its records has been erased.")
+    numbers = []
+    for number, status, a, b, *names in found:
+        now = number if status == "open" else open_between(con, a, b)
+        if now is None:
+            who = " and ".join(name or "someone with no name" for name in names)
+            by = "a run or another answer" if status == "expired" else "an answer"
+            raise IdresError(
+                f"The question about {who} has already been settled by {by}, perhaps in another "
+                "tab. Nothing was changed. Look them up on the People page."
+            )
+        numbers.append(now)
+    return numbers
 
 
 def unscored(con: sql.Connection) -> Edges:

@@ -64,7 +64,7 @@ def released_since(con: sql.Connection, last_decision: int) -> sql.Ints:
     """Records that the last run matched under a decision which has since been undone."""
     return sql.arrays(
         con,
-        """SELECT unnest(list_append(d.others, d.record_id)) FROM merge_log u
+        """SELECT unnest(list_concat(d.others, [d.record_id], d.alongside)) FROM merge_log u
            JOIN merge_log d ON d.decision_id = u.undoes
            WHERE u.decision_id > $1 AND d.decision_id <= $1 AND len(d.others) > 0""",
         last_decision,
