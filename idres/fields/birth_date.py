@@ -93,7 +93,7 @@ BORN = Signal("dob", "Birth date", DOBS, (
           alike(any_of("x[:4] = y[:4]", WITHIN_A_YEAR), DOBS),
           m=0.004, u=0.05, says=Says.DOUBT),
     Level("birth date differs", Verdict.DIFFERS, alike(f"{_YEARS_APART} < {_GENERATION}", DOBS),
-          m=0.004, u=0.5, says=Says.DOUBT),
+          m=0.004, u=0.5, says=Says.CONTRADICTS, habit=0.01),
     Level("birth dates are a generation apart", Verdict.DIFFERS, OTHERWISE,
           m=0.002, u=0.45, says=Says.CONTRADICTS, habit=0.015),
 ), kin=Kin(most=5), guards=True, identifies=True)

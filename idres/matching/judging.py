@@ -31,8 +31,8 @@ class Guard(IntEnum):
     NONE = 0
     CONTRADICTION = 1  # it may be asked
     ONLY_A_NAME = 2  # it may be asked
-    TWO_GENERATIONS = 4  # it may be asked
-    LISTED_ONCE = 3  # it would put a person twice in a source that shows no duplicates
+    RELATIVES = 3  # it may be asked
+    LISTED_ONCE = 4  # it would put a person twice in a source that shows no duplicates
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def judge(people: Population, scores: Scores, settings: Matching, open_sources: 
     guards = {
         Guard.LISTED_ONCE: ~possible,
         Guard.CONTRADICTION: contradicted & (~scores.personal | has_better[a] | has_better[b]),
-        Guard.TWO_GENERATIONS: (shared != 0) & scores.one_suffix & ~scores.personal,
+        Guard.RELATIVES: (shared != 0) & scores.relatives,
         # Two rows of one source need more than a name to be one person.
         Guard.ONLY_A_NAME: (twice | people.replace_one_another(a, b)) & ~scores.identified,
     }

@@ -76,6 +76,13 @@ class Population:
     def has(self, *features: str) -> bool:
         return all(name in self.known.features for name in features)
 
+    def holds(self, feature: str) -> NDArray[np.bool_]:
+        """For each group, whether any of its records has a value."""
+        found = np.zeros(self.size, bool)
+        if self.has(feature):
+            found[self.group[self.known.features[feature].owner]] = True
+        return found
+
     def shares(self, feature: str) -> NDArray[np.float32]:
         """For each group, how common its commonest value is."""
         found = np.zeros(self.size, np.float32)

@@ -13,8 +13,10 @@ from idres.base import sql
 from idres.base.arrays import Flags
 from idres.base.sql import Floats, Ints
 from idres.fields.birth_date import BORN
+from idres.fields.email import EMAILS
 from idres.fields.kit.signal import Levels, Rarity, Says, ScorecardPart, Signal
 from idres.fields.name.signals import GENERATION, GIVEN, SURNAME
+from idres.fields.relationship import DEPENDANTS
 from idres.matching.model import Model
 from idres.matching.population import Population, profile_table
 from idres.recipe import Matching, Method
@@ -44,7 +46,7 @@ class Scores:
     against: Floats  # of the signals that speak against
     contradicted: Flags
     doubted: Flags
-    one_suffix: Flags
+    relatives: Flags  # if one source lists them both, they look more like kin than like one person
     personal: Flags
     identified: Flags  # by more than a name
 
@@ -117,6 +119,13 @@ class Scorer:
         identified = any_of(
             s.says(found, Says.AGREES, Says.PERSONAL) for s in signals if s.identifies
         )
+        personal = any_of(signal.says(found, Says.PERSONAL) for signal in signals)
+        other_email = any_of(found[s.name] == 0 for s in signals if s.feature == EMAILS)
+        father_and_son = other_email & any_of(
+            s.says(found, Says.DOUBT) for s in signals if s is GENERATION
+        )
+        twins = people.holds(DEPENDANTS)[a] & people.holds(DEPENDANTS)[b]
+        twins &= any_of(found[s.name] < len(s.levels) - 1 for s in signals if s is GIVEN)
         return Scores(
             a,
             b,
@@ -136,9 +145,9 @@ class Scorer:
             ),
             against=_total(weight.clip(max=0) * (not by_hand) for weight in limited),
             contradicted=any_of(_contradicts(signal, model, found) for signal in signals),
-            one_suffix=any_of(s.says(found, Says.DOUBT) for s in signals if s is GENERATION),
+            relatives=(father_and_son & ~personal) | twins,
             doubted=any_of(signal.says(found, Says.DOUBT, Says.CONTRADICTS) for signal in signals),
-            personal=any_of(signal.says(found, Says.PERSONAL) for signal in signals),
+            personal=personal,
             identified=identified | (same_surname & same_place),
         )
 

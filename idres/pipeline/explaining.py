@@ -23,7 +23,7 @@ from idres.store import people, runs, saving
 _GUARDS = {
     Guard.CONTRADICTION: "Something contradicts it, so idres does not link them unasked.",
     Guard.ONLY_A_NAME: "Two records of one source need more than a name in common to be linked unasked.",
-    Guard.TWO_GENERATIONS: "One source has both, and only one with a suffix: they may be father and son.",
+    Guard.RELATIVES: "One source lists them both, and they may be father and son, or twins.",
     Guard.LISTED_ONCE: "It would put a person twice in a source that shows no duplicates, which takes "
     "an id, a birth date or a government id in common.",
 }
@@ -141,7 +141,8 @@ def _why_apart(
     if weighed.barred:
         return [
             said,
-            "One source has them as two: it holds each person only once, or gave an id to one and then to the other.",
+            "One source has them as two: as members of one family, as two holders of an id, "
+            "or as it holds each person only once.",
         ]
     if weighed.probability < settings.ask:
         return [said, f"They score {likely}, and idres asks from {percent(settings.ask)}.", *guard]

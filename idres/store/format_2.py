@@ -64,6 +64,8 @@ def migrate(con: sql.Connection) -> None:
     con.execute(
         """ALTER TABLE records DROP COLUMN usual_name;
            UPDATE records SET checksum = NULL;
+           ALTER TABLE records ADD COLUMN seems_company BOOLEAN;
+           UPDATE records SET seems_company = is_company;
            CREATE TABLE erasures (what VARCHAR, row_count BIGINT, actor VARCHAR, erased_at TIMESTAMP);
            CREATE OR REPLACE VIEW open_questions AS
                SELECT q.*, a.person, b.person AS candidate FROM questions q

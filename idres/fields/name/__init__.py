@@ -50,6 +50,7 @@ FIELD = Field(
         Key(GIVENS, Values((SURNAMES,), letters=(-3, None)), cap=6, within=Within.MANY),
         Key(INITIALS, _FAMILY_START, cap=4, within=Within.CROWDED, among_few=True),
         Key(_FAMILY, cap=8, among_few=True),
+        Key(GIVENS, Values((SURNAMES, MIDDLES), shortest=3), cap=6, among_few=True),  # two surnames
         Key(SOUNDS, _FAMILY, cap=6, among_few=True),
         Key(GIVENS, Values((SURNAMES,), letters=(0, 1)), cap=4, among_few=True),
         Key(GIVENS, cap=4, within=Within.ALWAYS, among_few=True),

@@ -44,6 +44,9 @@ from idres.fields.name.roles import (
 
 # Mario and Maria, or Daniel and Daniela.
 OTHER_GENDER = "x <> y AND rtrim(x, 'aeo') = rtrim(y, 'aeo') AND (x LIKE '%a' OR y LIKE '%a')"
+RHYMES = (
+    "x[2:] = y[2:] AND length(x) > 3"  # Jayden and Kayden: a slip is seldom in the first letter
+)
 SAME_WORD = "x = y AND length(x) > 1"
 SAME_LETTER = "x[1] = y[1] AND least(length(x), length(y)) = 1"
 
@@ -73,6 +76,7 @@ _ONE_WORD = all_of(
         )
     ),
 )
+_BOTH_SWAPPED = all_of(both(f"list_has_any({GIVENS}_l, {SURNAMES}_l)"), no(shares(GIVENS)))
 _IN_TWO_PARTS = both(
     some("length(y) > 1 AND starts_with(x, y)", f"{GIVENS}_l", f"{MIDDLES}_l")
 )  # Wei Ling
@@ -111,7 +115,7 @@ def _suffixes(left: Profile, right: Profile) -> str:
 
 # fmt: off
 SURNAME = Signal("surname", "Surname", SURNAMES, _unless(
-    _ONE_WORD,
+    any_of(_ONE_WORD, _BOTH_SWAPPED),
     Level("surname matches", Verdict.AGREES, shares(SURNAMES),
           m=0.92, u=0.001, says=Says.AGREES, rarity=Rarity.EXACT, credit=1),
     Level("surname matches the other's first name", Verdict.CLOSE, _SWAPPED,
@@ -143,7 +147,7 @@ GIVEN = Signal("given", "First name", GIVENS, (
     Level("first names differ, and each email spells its own", Verdict.DIFFERS, _OWN_ADDRESSES,
           m=0.001, u=0.2, says=Says.CONTRADICTS, kin=-12),
     Level("first names look alike but are different names", Verdict.CLOSE,
-          any_of(alike(OTHER_GENDER, GIVENS),
+          any_of(alike(any_of(OTHER_GENDER, RHYMES), GIVENS),
                  all_of(any_of(both(has(USUAL_GIVENS)), _IN_TWO_PARTS), alike(TYPO, GIVENS))),
           m=0.005, u=0.002, says=Says.DOUBT, credit=0.3, kin=-1),
     Level("first name differs by a typo", Verdict.CLOSE, alike(TYPO, GIVENS),
