@@ -13,6 +13,7 @@ PARTS: dict[str, Callable[[Path], Iterator[str]]] = {
     "scale": parts.scale,
     "febrl": parts.febrl,
     "blocking": inside.blocking,
+    "calibration": inside.calibration,
     "crowds": parts.crowds,
     "app": inside.app,
 }

@@ -25,6 +25,7 @@ from idres.ui.frame import PAGES
 from idres.workspace import Workspace
 
 _ROWS = 100_000
+_BANDS = (0, 0.05, 0.2, 0.55, 0.85, 0.95, 0.99, 1)
 _SECTIONS = (
     "All questions",
     "Overview",
@@ -67,6 +68,35 @@ def blocking(work: Path) -> Iterator[str]:
             for labels in (person, numbered(person, reached)[0])
         )
         yield f"| {rows:,} | {len(a):,} | {1 - (met * (met - 1)).sum() / (due * (due - 1)).sum():.2%} |"
+
+
+def calibration(work: Path) -> Iterator[str]:
+    """Whether a score means what it says, for every pair that a run keeps a score of."""
+    files = sample(work, _ROWS)
+    with Workspace() as workspace:
+        workspace.add([Upload.of_path(path) for path in files])
+        workspace.run()
+        rows = workspace.read(
+            sql.rows, "SELECT source || '.csv', source_row FROM records ORDER BY record_id"
+        )
+        pairs = workspace.read(
+            sql.arrow,
+            """SELECT a, b, confidence, 'linked' AS outcome FROM links WHERE pass = 'scored' UNION ALL
+               SELECT record_id, candidate_id, confidence, 'asked' FROM questions UNION ALL
+               SELECT *, 'left apart' FROM near_misses""",
+        ).to_pandas()
+    truth = pd.read_csv(files[0].with_name("truth.csv")).set_index(["file", "row"])["person"]
+    person = truth.loc[rows].to_numpy()
+    pairs["right"] = person[pairs["a"]] == person[pairs["b"]]
+    pairs["band"] = np.digitize(pairs["confidence"], _BANDS[1:-1]) * (pairs["outcome"] != "asked")
+    yield "| outcome | score | pairs | mean score | share that are one person |"
+    yield "| --- " * 5 + "|"
+    groups = [group for _, group in pairs.groupby(["outcome", "band"])]
+    for found in sorted(groups, key=lambda group: -group["confidence"].mean()):
+        outcome, band = found["outcome"].iloc[0], found["band"].iloc[0]
+        scores = "any" if outcome == "asked" else f"{_BANDS[band]} to {_BANDS[band + 1]}"
+        shares = f"{found['confidence'].mean():.3f} | {found['right'].mean():.4f}"
+        yield f"| {outcome} | {scores} | {len(found):,} | {shares} |"
 
 
 def app(work: Path) -> Iterator[str]:

@@ -14,7 +14,7 @@ from benchmarks.measure import Cost, accuracy, cost, resolve, sample
 
 _SCRIPT = Path(__file__).with_name("plain_splink.py")
 _CROWD = 50_000
-_REPEATS = 5
+_REPEATS = 3
 
 
 def scale(work: Path, sizes: Sequence[int] = ()) -> Iterator[str]:
@@ -25,24 +25,22 @@ def scale(work: Path, sizes: Sequence[int] = ()) -> Iterator[str]:
     for rows in sizes:
         files = sample(work, rows)
         truth = files[0].with_name("truth.csv")
-        costs: dict[str, list[Cost]] = {"splink": [], "idres": [], "workspace": []}
+        costs: dict[str, list[Cost]] = {"splink": [], "idres": []}
         timed = []
         for _ in range(_REPEATS):
             costs["splink"].append(cost([sys.executable, _SCRIPT, truth.parent, work / "splink"]))
-            costs["idres"].append(ours := cost(resolve(files, work / "idres")))
+            with tempfile.TemporaryDirectory(dir=work) as kept:
+                ours = cost([*resolve(files, work / "idres"), "--workspace", kept])
+            costs["idres"].append(ours)
             seconds = json.loads((work / "idres" / "summary.json").read_text())["seconds"]
             timed.append(seconds | {"start-up and output": ours.seconds - sum(seconds.values())})
-            with tempfile.TemporaryDirectory(dir=work) as kept:
-                stored = [*resolve(files, work / "workspace"), "--workspace", kept]
-                costs["workspace"].append(cost(stored))
         stages.append(sorted(timed, key=lambda run: sum(run.values()))[_REPEATS // 2])
         theirs = median(run.seconds for run in costs["splink"])
         for tool, runs in costs.items():
             times, peak = [run.seconds for run in runs], max(run.peak_gb for run in runs)
             spent = f"{median(times):.1f} | {min(times):.1f} to {max(times):.1f}"
             figures = f"{spent} | {median(times) / theirs:.2f} | {peak:.2f}"
-            name = "idres --workspace" if tool == "workspace" else tool
-            yield f"| {rows:,} | {name} | {figures} | {accuracy(truth, work / tool)} |"
+            yield f"| {rows:,} | {tool} | {figures} | {accuracy(truth, work / tool)} |"
     yield f"\n| rows | {' | '.join(stages[0])} |"
     yield "| --- " * (len(stages[0]) + 1) + "|"
     for rows, seconds in zip(sizes, stages, strict=True):

@@ -82,7 +82,7 @@ def judge(people: Population, scores: Scores, settings: Matching, open_sources: 
         prior_odds = prior.odds(a, b, np.where(possible, weight, -np.inf))
         odds = prior_odds * np.exp2(weight) * possible
         before = odds / (1 + odds)
-        rivalry = linking.contest(a, b, odds, before >= settings.ask)
+        rivalry = linking.contest(a, b, odds, before >= settings.ask, (shared != 0) & ~twice)
         rivals = linking.rival_odds(rivalry, odds, harmony)
         after = odds / (1 + odds + rivals)
         adjustments = {

@@ -31,15 +31,24 @@ def by_strength(a: Ints, b: Ints, odds: Floats, among: Ints) -> tuple[Ints, Ints
     return own, ranked[rank]
 
 
-def contest(a: Ints, b: Ints, odds: Floats, wanted: NDArray[np.bool_]) -> Contest:
-    """The rivals of each `wanted` pair. Pairs come sorted, with a < b."""
+def contest(
+    a: Ints,
+    b: Ints,
+    odds: Floats,
+    wanted: NDArray[np.bool_],
+    usual: NDArray[np.bool_] | bool = False,
+) -> Contest:
+    """The rivals of each `wanted` pair. Pairs come sorted, with a < b.
+
+    `usual` are pairs within a source where people often repeat: there a crowd may well be one person.
+    """
     size = int(b.max(initial=0)) + 1
     live = np.flatnonzero((odds > _NEGLIGIBLE) | wanted)
     own, pair = by_strength(a, b, odds, live)
     other = a[pair] + b[pair] - own
     counts = np.bincount(own, minlength=1)
     first, count = (np.cumsum(counts) - counts)[own], counts[own]
-    weak = odds[pair] * (np.arange(len(own)) - first >= _RIVALS)
+    weak = np.where(usual, 0, odds)[pair] * (np.arange(len(own)) - first >= _RIVALS)
     crowd = np.bincount(pair, (np.bincount(own, weak, size)[own] - weak).clip(min=0), len(odds))
     at = np.flatnonzero(wanted[pair] & (count > 1))
     facing = [at[(count[at] > rank) & (first[at] + rank != at)] for rank in range(_RIVALS)]

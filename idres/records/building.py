@@ -40,9 +40,10 @@ from idres.records.strangers import STRANGERS
 
 _WITNESSES = 8  # how many of an id's variants each of the others is compared with
 # A file in which this many ids, and this share of them, are on several people gives its ids to families.
-_FEWEST_FAMILIES, _FAMILY_FILE = 3, 0.1
-_ANOTHER_NAME = all_of(
-    both(has(GIVENS)), no(any_of(shares(GIVENS), either(shares(GIVENS, FORMALS))))
+_FEWEST_FAMILIES, _FAMILY_FILE = 2, 0.1
+_ANOTHER_MEMBER = any_of(
+    all_of(both(has(GIVENS)), no(any_of(shares(GIVENS), either(shares(GIVENS, FORMALS))))),
+    all_of(both(has(DOBS)), no(shares(DOBS))),
 )
 _WRITTEN_ID = "external_id"
 _TWO_PEOPLE = any_of(
@@ -124,7 +125,7 @@ def _part_strangers(
         _FEWEST_FAMILIES, _FAMILY_FILE * len(key.words)
     ):
         # The ids are families', so even names that look alike are two people's: twins.
-        found = a[pairs.holds(con, any_of(_TWO_PEOPLE, _ANOTHER_NAME))]
+        found = a[pairs.holds(con, any_of(_TWO_PEOPLE, _ANOTHER_MEMBER))]
         features.setdefault(FAMILIES, key.only(features[IDS].held[key.owner]))
     one_each = found[numbered(key.first[found])[1]]
     shared_ids = sorted(features[_WRITTEN_ID].taken(one_each).firsts().to_pylist())

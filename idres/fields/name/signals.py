@@ -1,7 +1,5 @@
 """How two people's names compare."""
 
-from dataclasses import replace
-
 from idres.fields.email import EMAILS
 from idres.fields.kit.likeness import (
     RESEMBLES,
@@ -90,12 +88,6 @@ _OWN_ADDRESSES = all_of(
 )
 
 
-def _unless(condition: str, *levels: Level) -> tuple[Level, ...]:
-    """Levels of which only the last can hold where `condition` does."""
-    *upper, last = levels
-    return (*(replace(level, sql=all_of(level.sql, no(condition))) for level in upper), last)
-
-
 def _nickname(left: Profile, right: Profile) -> str:
     """The nickname tables list some pairs both ways round. The longer name is then the formal one."""
     readings = [
@@ -114,8 +106,7 @@ def _suffixes(left: Profile, right: Profile) -> str:
 
 
 # fmt: off
-SURNAME = Signal("surname", "Surname", SURNAMES, _unless(
-    any_of(_ONE_WORD, _BOTH_SWAPPED),
+SURNAME = Signal("surname", "Surname", SURNAMES, (
     Level("surname matches", Verdict.AGREES, shares(SURNAMES),
           m=0.92, u=0.001, says=Says.AGREES, rarity=Rarity.EXACT, credit=1),
     Level("surname matches the other's first name", Verdict.CLOSE, _SWAPPED,
@@ -130,7 +121,7 @@ SURNAME = Signal("surname", "Surname", SURNAMES, _unless(
     Level("surnames are similar", Verdict.CLOSE, any_of(shares(SURNAME_PARTS), alike(RESEMBLES, SURNAMES)),
           m=0.008, u=0.002, credit=0.4),
     Level("surname differs", Verdict.DIFFERS, OTHERWISE, m=0.017, u=0.996),
-), kin=Kin(least=-3, most=0), part=ScorecardPart.SURNAME)
+), kin=Kin(least=-3, most=0), part=ScorecardPart.SURNAME, silent_when=any_of(_ONE_WORD, _BOTH_SWAPPED))
 
 GIVEN = Signal("given", "First name", GIVENS, (
     Level("first name matches", Verdict.AGREES, shares(GIVENS),
