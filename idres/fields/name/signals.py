@@ -107,8 +107,9 @@ def _suffixes(left: Profile, right: Profile) -> str:
 
 # fmt: off
 SURNAME = Signal("surname", "Surname", SURNAMES, (
-    Level("surname matches", Verdict.AGREES, shares(SURNAMES),
+    Level("surname matches", Verdict.AGREES, all_of(shares(SURNAMES), no(_ONE_WORD)),
           m=0.92, u=0.001, says=Says.AGREES, rarity=Rarity.EXACT, credit=1),
+    Level("only one word of the name agrees", Verdict.DIFFERS, any_of(_ONE_WORD, _BOTH_SWAPPED), m=0.0002, u=0.01),
     Level("surname matches the other's first name", Verdict.CLOSE, _SWAPPED,
           m=0.005, u=0.00001, says=Says.AGREES, rarity=Rarity.NEAR, credit=1),
     Level("one surname is part of the other name", Verdict.CLOSE,
@@ -121,7 +122,7 @@ SURNAME = Signal("surname", "Surname", SURNAMES, (
     Level("surnames are similar", Verdict.CLOSE, any_of(shares(SURNAME_PARTS), alike(RESEMBLES, SURNAMES)),
           m=0.008, u=0.002, credit=0.4),
     Level("surname differs", Verdict.DIFFERS, OTHERWISE, m=0.017, u=0.996),
-), kin=Kin(least=-3, most=0), part=ScorecardPart.SURNAME, silent_when=any_of(_ONE_WORD, _BOTH_SWAPPED))
+), kin=Kin(least=-3, most=0), part=ScorecardPart.SURNAME)
 
 GIVEN = Signal("given", "First name", GIVENS, (
     Level("first name matches", Verdict.AGREES, shares(GIVENS),
