@@ -100,7 +100,8 @@ def drop_nicknames(
 
     with sql.registered(con, alike=pairs.filter([is_nickname(**row) for row in pairs.to_pylist()])):
         con.execute(
-            f"DELETE FROM changed WHERE {names} AND (old_value, new_value) IN (SELECT (old_value, new_value) FROM alike)"
+            f"""DELETE FROM changed WHERE {names}
+                AND (old_value, new_value) IN (SELECT (old_value, new_value) FROM alike)"""
         )
 
 
