@@ -74,7 +74,7 @@ def _hits(people: Population, rule: ExactPass) -> _Hits:
     # One row stands for each group in a block: a fresh one if there is any.
     rows = np.flatnonzero(np.bincount(key)[key] > 1)
     if rule not in EXACT_PASSES:
-        rows = rows[~_widely_shared(people, record, key)[rows]]
+        rows = rows[~_widely_shared(people, record.astype(np.int64), key)[rows]]
     rows = rows[np.lexsort((~people.fresh[record[rows]], people.group[record[rows]], key[rows]))]
     rows = rows[numbered(key[rows], people.group[record[rows]])[1]]
     rows = rows[np.bincount(key[rows])[key[rows]] <= MAX_HOLDERS]
