@@ -1,5 +1,7 @@
 """Every setting of a run, typed and validated, and its TOML form."""
 
+from idres.recipe.check import Check, Differs, Later
+from idres.recipe.conditions import Clause, Condition, Operator, Preference
 from idres.recipe.parsing import default_recipe, parse_recipe
 from idres.recipe.settings import (
     MAX_SOURCES,
@@ -11,6 +13,7 @@ from idres.recipe.settings import (
     VERSION,
     ColumnSettings,
     DateOrder,
+    Job,
     Matching,
     Method,
     Policy,
@@ -30,11 +33,19 @@ __all__ = [
     "SCORECARD_PARTS",
     "SCORED",
     "VERSION",
+    "Check",
+    "Clause",
     "ColumnSettings",
+    "Condition",
     "DateOrder",
+    "Differs",
+    "Job",
+    "Later",
     "Matching",
     "Method",
+    "Operator",
     "Policy",
+    "Preference",
     "Reading",
     "Recipe",
     "Reducer",

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from enum import Enum
 from functools import lru_cache
 from types import UnionType
@@ -12,7 +12,8 @@ from idres.base.errors import IdresError
 from idres.base.paths import config
 from idres.fields import ROLES
 from idres.fields.kit.role import Role
-from idres.recipe.settings import VERSION, Recipe, Rule
+from idres.recipe.conditions import Condition
+from idres.recipe.settings import VERSION, Recipe
 
 
 def default_recipe() -> Recipe:
@@ -43,6 +44,8 @@ def _typed(kind: Any, value: Any, key: str) -> Any:
         kind = get_args(kind)[0]
     if kind is Role:
         return _one_of(ROLES, value, key)
+    if kind is Condition:
+        return Condition.from_toml(value, key)
     if is_dataclass(kind) and isinstance(value, dict):
         return _settings(kind, value, key)
     if get_origin(kind) is tuple and isinstance(value, list):
@@ -59,14 +62,16 @@ def _typed(kind: Any, value: Any, key: str) -> Any:
 
 
 def _settings(kind: Any, given: dict[str, Any], key: str) -> Any:
+    parts = {part.name.rstrip("_"): part for part in fields(kind)}  # `in` is Python's word too
     hints = get_type_hints(kind)
     prefix = f"{key}." if key else ""
-    if unknown := given.keys() - hints.keys():
-        raise IdresError(f"{prefix}{min(unknown)} is not a setting. Use {', '.join(hints)}.")
-    for name in {"name", "columns"} & {f.name for f in fields(kind)} - given.keys():
-        if name == "name" or kind is Rule:
+    if unknown := given.keys() - parts.keys():
+        raise IdresError(f"{prefix}{min(unknown)} is not a setting. Use {', '.join(parts)}.")
+    for name, part in parts.items():
+        if name not in given and part.default is part.default_factory is MISSING:
             raise IdresError(f"{prefix}{name} is missing.")
-    return kind(**{name: _typed(hints[name], item, prefix + name) for name, item in given.items()})
+    named = {parts[name].name: (item, prefix + name) for name, item in given.items()}
+    return kind(**{name: _typed(hints[name], *found) for name, found in named.items()})
 
 
 def _one_of(choices: Mapping[str, Any], value: Any, key: str) -> Any:

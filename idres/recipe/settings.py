@@ -14,6 +14,8 @@ from idres.fields.evidence import EVIDENCE
 from idres.fields.kit.role import Role
 from idres.fields.kit.signal import ScorecardPart
 from idres.fields.kit.text import compact
+from idres.recipe.check import Check
+from idres.recipe.conditions import Condition, Preference
 
 VERSION = 1
 MAX_SOURCES = 10
@@ -44,6 +46,19 @@ class Reducer(StrEnum):
     COUNT = "COUNT"
     LATEST = "LATEST"
     LIST = "LIST"
+    ANY = "ANY"
+    MIN = "MIN"
+    MAX = "MAX"
+
+
+class Job(StrEnum):
+    """What the analyst came to do. It sets the way through the app, and changes no result."""
+
+    MERGE = "merge"
+    MIGRATION = "migration"
+    ACCESS = "access"
+    INVOICE = "invoice"
+    CLEAN_UP = "clean_up"
 
 
 class DateOrder(StrEnum):
@@ -100,6 +115,12 @@ class ColumnSettings:
     reduce: Reducer | None = None
     date_order: DateOrder | None = None
     output: str | None = None
+    by: str | None = None  # a header: the date that LATEST goes by, or else a column of codes
+    translate: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.by and not self.reduce:
+            raise IdresError(f'by = {self.by!r} needs a reduce beside it, such as reduce = "SUM".')
 
 
 @dataclass(frozen=True)
@@ -109,6 +130,8 @@ class Source:
     one_row_per_person: bool | None = None
     reading: Reading = Reading()
     columns: dict[str, ColumnSettings] = field(default_factory=dict)
+    rows: Condition | None = None  # the others are left out
+    keep: tuple[Preference, ...] | None = None  # how a person's winning row is chosen
 
     def __post_init__(self) -> None:
         if not self.name.strip() or ":" in self.name:
@@ -179,8 +202,12 @@ class Recipe:
     matching: Matching
     anchor: str | None = None
     sources: tuple[Source, ...] = ()
+    checks: tuple[Check, ...] = ()
+    job: Job | None = None
 
     def __post_init__(self) -> None:
+        if len({check.name.lower() for check in self.checks}) < len(self.checks):
+            raise IdresError("Two checks have the same name. Rename one.")
         names = [source.name for source in self.sources]
         if len(names) > MAX_SOURCES:
             raise IdresError(f"idres takes at most {MAX_SOURCES} files. Leave some out.")
@@ -226,7 +253,20 @@ class Recipe:
             self.with_matching(rules=rules),
             sources=tuple(replace(source, name=named(source.name)) for source in self.sources),
             anchor=self.anchor and named(self.anchor),
+            checks=tuple(
+                check.with_source_name(old, new, (source.name for source in self.sources))
+                for check in self.checks
+            ),
         )
+
+    def with_check(self, check: Check, instead_of: str | None = None) -> "Recipe":
+        """In the place of the check of that name, or else at the end."""
+        checks = [check if known.name == instead_of else known for known in self.checks]
+        is_new = all(known.name != instead_of for known in self.checks)
+        return replace(self, checks=(*checks, *[check] * is_new))
+
+    def without_check(self, name: str) -> "Recipe":
+        return replace(self, checks=tuple(check for check in self.checks if check.name != name))
 
     def with_matching(self, **changes: Any) -> "Recipe":
         return replace(self, matching=replace(self.matching, **changes))
@@ -241,14 +281,17 @@ class Recipe:
         )
 
     def to_toml(self) -> str:
-        return tomli_w.dumps(_plain(self))
+        settings = _plain(self)
+        if not self.checks:
+            del settings["checks"]  # so that [[checks]] can be written below the rest
+        return tomli_w.dumps(settings)
 
 
 def _read_alike(now: Source, before: Source) -> bool:
     def meaning(column: ColumnSettings) -> tuple[object, ...]:
         return column.role, column.date_order, column.role == EVIDENCE and column.output
 
-    return now.one_row_per_person == before.one_row_per_person and all(
+    return (now.one_row_per_person, now.rows) == (before.one_row_per_person, before.rows) and all(
         meaning(now.columns[name]) == meaning(before.columns[name])
         for name in now.columns.keys() & before.columns.keys()
     )
@@ -257,11 +300,18 @@ def _read_alike(now: Source, before: Source) -> bool:
 def _plain(value: Any) -> Any:
     if isinstance(value, Role):
         return value.key
+    if isinstance(value, Condition):
+        return value.to_toml()
     if is_dataclass(value):
-        return _plain({part.name: getattr(value, part.name) for part in fields(value)})
+        return _plain({part.name.rstrip("_"): getattr(value, part.name) for part in fields(value)})
     if isinstance(value, Mapping):
-        items = ((key, _plain(item)) for key, item in value.items())
-        return {key: item for key, item in items if item is not None and item != {}}
+        items = ((key, item, _plain(item)) for key, item in value.items())
+        # An empty condition says something: any row.
+        return {
+            key: plain
+            for key, item, plain in items
+            if isinstance(item, Condition) or (plain is not None and plain != {})
+        }
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
     return value.value if isinstance(value, Enum) else value
