@@ -6,11 +6,12 @@ from idres.base import sql
 from idres.merging import values
 from idres.merging.plan import Input, Output, Plan
 
-# A row that only repeats another in a log is no duplicate to fix.
+# A row that only repeats another in a log is no duplicate to fix, and nor is another account.
 DUPLICATES = """
     SELECT record_id, person, source, first_record FROM (
-        SELECT record_id, person, source, min(record_id) OVER (PARTITION BY person, source) AS first_record
-        FROM members WHERE active AND person IN (
+        SELECT record_id, person, source, min(record_id) OVER (PARTITION BY person, source, logins) AS first_record
+        FROM (SELECT record_id, person, source, logins FROM assignments JOIN records USING (record_id)
+              WHERE active) WHERE person IN (
             SELECT person FROM members WHERE active GROUP BY person, source HAVING count(*) > 1)
         AND source NOT IN (SELECT source FROM files JOIN records USING (file_id, source)
                            WHERE active AND (layout ->> 'is_log')::BOOLEAN))
@@ -20,7 +21,7 @@ DUPLICATES = """
 def held(plan: Plan) -> str:
     """The first record of each person whom the anchor lacks, if such rows are set to be held."""
     return f"""SELECT min(record_id) AS record_id, person FROM members
-               WHERE active AND {plan.hold_unmatched} AND person NOT IN ({values.KEPT})
+               WHERE active AND {plan.hold_unmatched} AND person NOT IN ({values.kept(plan)})
                GROUP BY person HAVING NOT bool_or(source = {sql.literal(plan.files[0].source)})"""
 
 

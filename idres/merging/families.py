@@ -1,10 +1,8 @@
 """Dependants are people of their own, each tied to the subscriber whose id they share."""
 
-from idres.fields.relationship import RELATIONSHIP
-from idres.merging.plan import Plan
-
 SUBSCRIBER = "subscriber_master_id"
 
+# Each dependant's `person`, and their `subscriber`, which is null if the file does not list one.
 SUBSCRIBERS = """
     SELECT d.person, min(s.person) AS subscriber
     FROM (SELECT person, source, families[1] AS family FROM records JOIN assignments USING (record_id)
@@ -14,5 +12,6 @@ SUBSCRIBERS = """
     GROUP BY d.person"""
 
 
-def are_listed(plan: Plan) -> bool:
-    return any(file.layout.having(RELATIONSHIP) for file in plan.files)
+def dependants_of(people: str) -> str:
+    """SQL for the dependants of the people whom a query gives."""
+    return f"SELECT person FROM ({SUBSCRIBERS}) WHERE subscriber IN ({people})"

@@ -10,6 +10,8 @@ from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.kit.layout import Column
 from idres.fields.kit.text import compact
 from idres.fields.name.roles import FULL_NAME
+from idres.fields.relationship import RELATIONSHIP
+from idres.merging.families import SUBSCRIBER
 from idres.recipe import Policy, Recipe, Reducer, Source, Unmatched
 from idres.store import files, runs
 from idres.store.files import StoredFile
@@ -75,6 +77,14 @@ class Plan:
     def inputs(self) -> list[Input]:
         return [one for output in self.outputs for one in output.inputs]
 
+    @property
+    def has_families(self) -> bool:
+        return any(map(lists_families, self.files))
+
+
+def lists_families(file: StoredFile) -> bool:
+    return bool(file.layout.having(RELATIONSHIP))
+
 
 def for_result(con: sql.Connection) -> Plan:
     """Today's policies over the files of the last good run."""
@@ -139,6 +149,7 @@ def _plan(
     if len(full_names) > 1 and full_names[0].file is not used[0]:
         names[f"{FULL_NAME}:"] = "Full Name"  # 'Payroll Name' would mislabel the others' names
     taken = {name.lower() for name in fixed_names(used)}
+    taken |= {SUBSCRIBER for file in used if lists_families(file)}
     outputs = [
         Output(key, free_name(names[key], found[0].file.source, taken), tuple(found))
         for key, found in inputs.items()

@@ -6,6 +6,7 @@ from idres.base import sql
 from idres.fields.assignment import ASSIGNMENT_END, ASSIGNMENT_START, WORK_DATE
 from idres.fields.kit import numbers
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, NAMING
+from idres.merging import families
 from idres.merging.plan import Input, Output, Plan, fixed_names
 from idres.recipe import Policy, Reducer
 from idres.store.files import StoredFile
@@ -79,7 +80,7 @@ def in_result(plan: Plan, among: str = "") -> str:
     ranks = " ".join(
         f"WHEN {sql.literal(name)} THEN {rank}" for rank, name in enumerate(_naming_order(plan))
     )
-    held = f"HAVING in0 OR person IN ({KEPT})" if plan.hold_unmatched else ""
+    held = f"HAVING in0 OR person IN ({kept(plan)})" if plan.hold_unmatched else ""
     return f"""SELECT person, arg_min(display_name, (CASE source {ranks} END, record_id)) AS name {facts}
                FROM members WHERE {" AND ".join(conditions)} GROUP BY person {held}"""
 
@@ -91,9 +92,13 @@ def _sorted(text: str) -> str:
                THEN array_to_string(list_sort(string_split({joined}, chr(0))), '; ') ELSE {joined} END"""
 
 
-KEPT = (
-    "SELECT person FROM standing_decisions JOIN assignments USING (record_id) WHERE kind = 'keep'"
-)
+def kept(plan: Plan) -> str:
+    """Those whom the anchor need not have: people added by a decision, and anyone's dependants."""
+    added = "SELECT person FROM standing_decisions JOIN assignments USING (record_id) WHERE kind = 'keep'"
+    if not plan.has_families:
+        return added
+    anchored = f"SELECT person FROM members WHERE active AND source = {sql.literal(plan.files[0].source)}"
+    return f"{added} UNION {families.dependants_of(f'{anchored} UNION {added}')}"
 
 
 def _naming_order(plan: Plan) -> list[str]:
@@ -141,6 +146,9 @@ def resolved(plan: Plan, picked: Sequence[str], among: str = "") -> str:
         *(f"in{number}" for number in sources),
         "person IN (SELECT person FROM open_questions)",
     ]
+    if plan.has_families:
+        values.append("master_id_of(subscriber)")
+        joins.append(f"LEFT JOIN ({families.SUBSCRIBERS}) USING (person)")
     inputs = [one for output in plan.shown for one in output.ranked]
     source = side_by_side(plan, inputs, in_result(plan, among), among)
     return sql.renamed(
@@ -151,7 +159,8 @@ def resolved(plan: Plan, picked: Sequence[str], among: str = "") -> str:
 def column_names(plan: Plan) -> list[str]:
     master_id, display_name, needs_review, *per_source = fixed_names(plan.files)
     merged = [output.name for output in plan.shown]
-    return [master_id, display_name, *merged, *per_source[::2], *per_source[1::2], needs_review]
+    last = [needs_review, *[families.SUBSCRIBER] * plan.has_families]
+    return [master_id, display_name, *merged, *per_source[::2], *per_source[1::2], *last]
 
 
 def picked_keys(con: sql.Connection) -> list[str]:

@@ -125,7 +125,7 @@ def chosen(result: plan.Plan, selection: Selection) -> str:
     if selection.anchor_only:
         tests.append(anchor)
     if result.hold_unmatched:
-        tests.append(f"({anchor} OR person IN ({values.KEPT}))")
+        tests.append(f"({anchor} OR person IN ({values.kept(result)}))")
     if selection.sources is not None:
         tests.append(
             f"list_sort(list(DISTINCT source)) = list_sort({sql.literals(selection.sources)})"

@@ -109,7 +109,8 @@ def _suffixes(left: Profile, right: Profile) -> str:
 SURNAME = Signal("surname", "Surname", SURNAMES, (
     Level("surname matches", Verdict.AGREES, all_of(shares(SURNAMES), no(_ONE_WORD)),
           m=0.92, u=0.001, says=Says.AGREES, rarity=Rarity.EXACT, credit=1),
-    Level("only one word of the name agrees", Verdict.DIFFERS, any_of(_ONE_WORD, _BOTH_SWAPPED), m=0.0002, u=0.01),
+    Level("only one word of the name agrees", Verdict.DIFFERS, any_of(_ONE_WORD, _BOTH_SWAPPED),
+          m=0.0002, u=0.01, says=Says.DOUBT),
     Level("surname matches the other's first name", Verdict.CLOSE, _SWAPPED,
           m=0.005, u=0.00001, says=Says.AGREES, rarity=Rarity.NEAR, credit=1),
     Level("one surname is part of the other name", Verdict.CLOSE,
