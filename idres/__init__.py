@@ -9,6 +9,7 @@ from idres.api import (
     explain,
     inspect,
     lookup,
+    mark,
     resolve,
     undo,
 )
@@ -24,6 +25,7 @@ __all__ = [
     "explain",
     "inspect",
     "lookup",
+    "mark",
     "resolve",
     "undo",
 ]

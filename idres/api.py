@@ -106,6 +106,12 @@ def decide(
         return opened.decide(*records, same=verdict == "same", reason=reason)
 
 
+def mark(reference: str, *, person: bool, workspace: PathLike, reason: str = "") -> int:
+    """Say that a record, 'source:id', is or is not a person. Returns the decision's number."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        return opened.mark(opened.find_record(reference), person=person, reason=reason)
+
+
 def undo(decision: int | None = None, *, workspace: PathLike) -> int:
     """Withdraw a decision, by default the latest. Returns the number of the one withdrawn."""
     with guarded(), Workspace(Path(workspace)) as opened:

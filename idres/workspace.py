@@ -126,6 +126,10 @@ class Workspace:
         with self._database.writing() as con:
             return decisions.detach(con, record_id, reason)
 
+    def mark(self, record_id: int, *, person: bool, reason: str = "") -> int:
+        with self._database.writing() as con:
+            return decisions.mark(con, record_id, person=person, reason=reason)
+
     def pick(self, person: int, column_key: str, value: str) -> int:
         with self._database.writing() as con:
             made = decisions.pick(con, person, column_key, value)

@@ -1,11 +1,17 @@
 """Names from everywhere, accounts, families and hierarchies, among an ordinary crowd."""
 
+from dataclasses import replace
+
 import pytest
 
+import idres
 from idres.fields.name import spelling
 from idres.fields.name.sounds import sound
 from idres.matching.accounts import first_accounts
-from tests.helpers import groups, ids, matched, merged, open_questions, query
+from idres.recipe import Unmatched
+from idres.reports import compare, queue
+from idres.reports.summary import summarise
+from tests.helpers import groups, ids, matched, merged, open_questions, query, upload
 from tests.test_clean_files import staff
 
 CROWD = staff(60).rename(columns={"Date of Birth": "dob", "Work Email": "email"}).to_dict("records")
@@ -164,6 +170,89 @@ def test_each_member_of_a_family_is_a_person(header):
         False
     ] * 5 + [True] * 3
     assert (len(merged(workspace)), open_questions(workspace)) == (8, set())
+
+
+def test_a_dependant_is_tied_to_the_subscriber_and_is_no_missing_employee():
+    workspace = matched(
+        lambda recipe: replace(recipe, unmatched=Unmatched.HOLD),
+        hris=ROSTER.replace("Rosa Vidal,1969-07-22", "Ken Abara,1990-05-16"),
+        plan=FAMILIES,
+    )
+    names = {row["master_id"]: row["display_name"] for row in merged(workspace)}
+    assert sorted(
+        (row["display_name"], names[row["subscriber_master_id"]])
+        for row in merged(workspace)
+        if row["subscriber_master_id"]
+    ) == [("Jayden Marsh", "Ida Marsh"), ("Kayden Marsh", "Ida Marsh"), ("Otto Lund", "Otto Lund")]
+    tie = workspace.read(summarise).tie_outs[1]
+    assert (tie.source, tie.matched, tie.unmatched) == ("plan", 5, 3)
+    found = workspace.read(compare.compare, *(file.file_id for file in workspace.files()))
+    assert found.tables["only_in_new"]["name"].to_pylist() == [
+        "Rosa Vidal",
+        "Mia Vidal",
+        "Mya Vidal",
+    ]
+    assert found.dependants == 3
+
+
+def test_a_mark_outranks_the_name_and_lasts(tmp_path):
+    def hris(start):
+        people = ["Ida Marsh,im", "Otto Lund,ol", "Kofi Mensah,km", "Bo Chen,bc"]
+        return "\n".join(
+            ["ID,Name,Email", *(f"{n},{who}@x.example" for n, who in enumerate(people, start))]
+        )
+
+    ad = "Name,Email\nIda Marsh,im@x.example\nOtto Lund Consulting LLC,ol@x.example"
+    with matched(folder=tmp_path, hris=hris(1), ad=ad) as workspace:
+        assert groups(workspace) == {"ad:#2 hris:1"}
+        wrong = idres.mark("hris:1", person=False, workspace=tmp_path)
+        assert (groups(workspace), workspace.stale()) == (set(), None)
+        idres.mark("ad:#3", person=True, workspace=tmp_path)
+        assert "marked" in workspace.stale()
+        workspace.run()
+        assert (groups(workspace), workspace.stale()) == ({"ad:#3 hris:2"}, None)
+        workspace.add([upload("hris", hris(11))])
+        workspace.update(lambda recipe: recipe.with_matching(link=0.9))
+        workspace.run()
+        assert groups(workspace) == {"ad:#3 hris:12"}
+        assert query(workspace, "SELECT external_id FROM members WHERE active AND is_company") == [
+            ("11",)
+        ]
+        workspace.undo(wrong)
+        workspace.run()
+        assert groups(workspace) == {"ad:#2 hris:11", "ad:#3 hris:12"}
+
+
+def test_answers_teach_the_rest_of_the_queue_and_move_no_link():
+    names = [one["Name"] for one in CROWD]
+    workspace = matched(
+        lambda recipe: recipe.with_matching(link=1.0, ask=0.3),
+        a="\n".join(["Name,Phone", *(f"{name},2125550{n + 100}" for n, name in enumerate(names))]),
+        b="\n".join(
+            [
+                "Name,Phone",
+                *(
+                    f"{name},{f'4155550{n + 700}' if n < 8 else ''}"
+                    for n, name in enumerate(names[:11])
+                ),
+            ]
+        ),
+    )
+
+    def scores():
+        table = workspace.read(queue.question_table, "open").to_pylist()
+        return {q["question_id"]: (q["confidence"], "phone differs" in q["reason"]) for q in table}
+
+    before = scores()
+    first = workspace.read(queue.next_question).candidates[0]
+    assert "phone differs" in first.reason
+    alike = [number for number, (_, other_phone) in before.items() if other_phone]
+    made = workspace.answer(alike[:5], same=False)
+    fall = {kind: before[number][0] - now for number, (now, kind) in scores().items()}
+    assert fall[True] > max(fall[False], 10)
+    assert groups(workspace) == set()
+    workspace.undo_all(made)
+    assert scores() == before
 
 
 def test_namesakes_are_told_apart_by_a_manager_who_is_given_by_id():

@@ -56,7 +56,11 @@ def parser() -> argparse.ArgumentParser:
     decide = command(commands.decide)
     decide.add_argument("verdict", choices=["same", "different"])
     decide.add_argument("records", nargs=2, metavar="SOURCE:ID")
-    decide.add_argument("--reason", default="", metavar="TEXT")
+    mark = command(commands.mark)
+    mark.add_argument("verdict", choices=["person", "not-a-person"])
+    mark.add_argument("record", metavar="SOURCE:ID")
+    for decider in (decide, mark):
+        decider.add_argument("--reason", default="", metavar="TEXT")
     undo = command(commands.undo)
     undo.add_argument("decision", nargs="?", type=int, metavar="DECISION")
     lookup = command(commands.lookup)
@@ -69,7 +73,7 @@ def parser() -> argparse.ArgumentParser:
     what.add_argument("reference", nargs="?", metavar="SOURCE:ID", help="or a master_id")
     what.add_argument("--source", metavar="NAME", help="erase this source's files instead")
     erase.add_argument("--yes", action="store_true", help="do not ask")
-    for user in (decide, undo, lookup, explain, erase):
+    for user in (decide, mark, undo, lookup, explain, erase):
         user.add_argument("--workspace", type=Path, metavar="DIR", required=True)
 
     sample = command(commands.sample)

@@ -61,6 +61,7 @@ def compare(arguments: argparse.Namespace) -> None:
     for label, count in found.steps():
         print(f"{label:<40}{count:>10,}")
     print(
+        *found.left_out(),
         *found.signs(),
         f"{found.tables['changes'].num_rows:,} changed values, {found.movers:,} movers.",
         sep="\n",
@@ -93,6 +94,17 @@ def decide(arguments: argparse.Namespace) -> None:
         arguments.verdict, first, second, workspace=arguments.workspace, reason=arguments.reason
     )
     print(f"Decision {number} is recorded.")
+
+
+def mark(arguments: argparse.Namespace) -> None:
+    """say that a record is a person, or is none: a company, a room, a service's account"""
+    number = api.mark(
+        arguments.record,
+        person=arguments.verdict == "person",
+        workspace=arguments.workspace,
+        reason=arguments.reason,
+    )
+    print(f"Decision {number} is recorded. Run the matching again to have it matched as such.")
 
 
 def undo(arguments: argparse.Namespace) -> None:

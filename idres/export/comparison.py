@@ -40,6 +40,7 @@ def _summary(found: FileComparison) -> list[list[Any]]:
     ]
     if totals:
         rows += [[], ["Totals", "Sum"], *totals]
+    rows += [[said] for said in found.left_out()]
     if found.change_counts:
         rows += [[], ["Changes by field", "People", "Kind"]]
         rows += [[count["column"], count["people"], count["kind"]] for count in found.change_counts]

@@ -97,7 +97,9 @@ def kept(plan: Plan) -> str:
     added = "SELECT person FROM standing_decisions JOIN assignments USING (record_id) WHERE kind = 'keep'"
     if not plan.has_families:
         return added
-    anchored = f"SELECT person FROM members WHERE active AND source = {sql.literal(plan.files[0].source)}"
+    anchored = (
+        f"SELECT person FROM members WHERE active AND source = {sql.literal(plan.files[0].source)}"
+    )
     return f"{added} UNION {families.dependants_of(f'{anchored} UNION {added}')}"
 
 

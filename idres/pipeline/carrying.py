@@ -16,7 +16,7 @@ from idres.matching.engine import Problem
 from idres.matching.model import Model
 from idres.pipeline import handovers, posing
 from idres.records.lineage import Lineage
-from idres.store import people, questions, runs, saving
+from idres.store import marks, people, questions, runs, saving
 
 _RETRAIN = 0.1  # the share of new and changed records from which the model is learned again
 _REUSED = "the file gives this id to someone who does not look like its last holder"
@@ -48,10 +48,15 @@ def carried_over(
     if last:
         fresh = problem.records["fresh"].to_numpy().copy()
         fresh[saving.released_since(con, last.last_decision)] = True
+        fresh[marks.to_match_again(con, last.last_decision)] = True
         together = [posing.people_now(con)]
         model = Model.from_json(last.model) if fresh.mean() < _RETRAIN else None
-    together += [traced.ids.renumbered for traced in lineages.values()]
-    records = problem.records.drop_columns("fresh").append_column("fresh", pa.array(fresh))
+    renumbered = all_edges(traced.ids.renumbered for traced in lineages.values())
+    together.append(renumbered)
+    things = marks.over(con, problem.records["is_company"].to_numpy(), renumbered)
+    records = problem.records.drop_columns(["fresh", "is_company"])
+    records = records.append_column("fresh", pa.array(fresh))
+    records = records.append_column("is_company", pa.array(things))
     carried = replace(
         problem,
         records=records,

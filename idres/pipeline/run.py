@@ -19,7 +19,7 @@ from idres.pipeline import carrying, handovers, posing
 from idres.pipeline.tracing import Tracer
 from idres.recipe import Recipe
 from idres.reports import id_warnings, warnings
-from idres.store import files, questions, runs, saving, trouble
+from idres.store import files, marks, questions, runs, saving, trouble
 from idres.store.database import Database
 from idres.store.files import StoredFile
 
@@ -123,4 +123,6 @@ def why_stale(con: sql.Connection) -> str | None:
         return "The roles or matching settings have changed"
     if last and len(saving.released_since(con, last.last_decision)):
         return "A decision has been undone"
+    if last and len(marks.to_match_again(con, last.last_decision)):
+        return "A record has been marked as a person, or as none"
     return None

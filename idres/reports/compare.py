@@ -11,7 +11,7 @@ from idres.base import sql
 from idres.base.errors import IdresError
 from idres.fields import employee_id
 from idres.fields.hire_date import HIRE_DATE
-from idres.merging import plan, snapshots, values
+from idres.merging import families, plan, snapshots, values
 from idres.recipe import Reducer
 from idres.reports import changes, exports, masking
 from idres.store import files
@@ -57,6 +57,9 @@ class FileComparison:
 
     sums: dict[str, dict[str, Decimal]]  # for each list of people, each summed column's total
     snapshots: bool  # the two look like exports of one system
+    dependants: (
+        int  # of people in both files; they are left out where only one file lists dependants
+    )
 
     @property
     def names(self) -> tuple[str, str]:
@@ -80,6 +83,12 @@ class FileComparison:
             (f"Only in {new}", bridge.joiners),
             (f"In {new}", bridge.end),
         ]
+
+    def left_out(self) -> list[str]:
+        said = (
+            f"{self.dependants:,} dependant(s) are left out, since only one file lists dependants."
+        )
+        return [said] * bool(self.dependants)
 
     def signs(self) -> list[str]:
         """What would point to a faulty migration, if these are two exports of one system."""
@@ -129,6 +138,7 @@ def compare(
     old, new = stored[old_id], stored[new_id]
     both = plan.for_files(files.recipe(con), [old, new], comparing=True)
     _place_people(con, old, new)
+    dependants = _leave_out_dependants(con, old, new)
     fields, inputs, one_sided = changes.pair_up(both, old, new)
     stayed = "SELECT person FROM placed WHERE state = 'both'"
     con.execute(
@@ -195,6 +205,7 @@ def compare(
         [one.column.name for one in both.inputs if one.reducer in (Reducer.SUM, Reducer.COUNT)],
         _sums(con, both),
         old.source == new.source or bool(snapshots.alike(both)),
+        dependants,
     )
 
 
@@ -257,6 +268,16 @@ def _place_people(con: sql.Connection, old: StoredFile, new: StoredFile) -> None
                CASE WHEN old_row IS NOT NULL AND new_row IS NOT NULL THEN 'both'
                     WHEN asked THEN 'awaiting' ELSE 'only' END AS state
         FROM sides LEFT JOIN across USING (person) LEFT JOIN noted USING (person)"""
+    )
+
+
+def _leave_out_dependants(con: sql.Connection, old: StoredFile, new: StoredFile) -> int:
+    """A file that lists no dependants does not lack them, if it has their subscriber. Returns how many."""
+    if plan.lists_families(old) == plan.lists_families(new):
+        return 0
+    covered = families.dependants_of("SELECT person FROM placed WHERE state <> 'only'")
+    return int(
+        sql.scalar(con, f"DELETE FROM placed WHERE state = 'only' AND person IN ({covered})")
     )
 
 

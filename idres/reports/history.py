@@ -56,6 +56,8 @@ def in_words(decision: dict[str, Any]) -> str:
         "detach": f"Detached {first} from {', '.join(others)}",
         "pick": f"Chose {decision['value']!r} as the {_column(decision['column_key'])} of {first}",
         "keep": f"Kept {first} as a new person",
+        "person": f"Marked {first} as a person",
+        "not_a_person": f"Marked {first} as not a person",
         "undo": f"Undid decision {decision['undoes']}",
     }[decision["kind"]]
 

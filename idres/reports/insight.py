@@ -63,7 +63,7 @@ def unmatched(con: sql.Connection, source: str) -> pa.Table:
     return sql.arrow(
         con,
         f"""WITH alone AS MATERIALIZED (
-                SELECT person, record_id, state FROM ({states(len(plan.for_result(con).files))})
+                SELECT person, record_id, state FROM ({states(plan.for_result(con))})
                 JOIN members USING (person) WHERE state <> 'matched' AND active AND source = ?
                 ORDER BY record_id LIMIT {PAGE}),
             nearest AS (
@@ -71,7 +71,7 @@ def unmatched(con: sql.Connection, source: str) -> pa.Table:
                 FROM (SELECT a AS record_id, b AS other, confidence FROM near_misses UNION ALL
                       SELECT b, a, confidence FROM near_misses) SEMI JOIN alone USING (record_id) GROUP BY ALL)
         SELECT {side_by_side.label("r")} AS record, r.display_name AS name, CASE
-            WHEN r.is_company THEN 'It names a company, not a person'
+            WHEN r.is_company THEN 'It is not a person, but a company, a room or a service'
             WHEN state = 'awaiting_review' THEN 'It has an open question'
             WHEN r.record_id IN (SELECT unnest([a, b]) FROM decided_pairs WHERE NOT same)
                 THEN 'You said that its candidate is someone else'

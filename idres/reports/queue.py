@@ -9,7 +9,7 @@ import pyarrow as pa
 from idres.base import sql
 from idres.merging import conflicts, plan
 from idres.recipe import Policy
-from idres.reports import side_by_side
+from idres.reports import side_by_side, teaching
 from idres.reports.side_by_side import Line, Reason, Record
 from idres.store import files
 
@@ -19,7 +19,8 @@ PAGE = 500
 @dataclass(frozen=True)
 class Candidate:
     question_id: int
-    confidence: float | None
+    confidence: float | None  # with what the answers so far have taught
+    as_run: float | None
     reason: str
     signals: list[Reason]
     adjustments: list[dict[str, Any]]
@@ -35,15 +36,16 @@ class Question:
 
 
 def next_question(con: sql.Connection, skipped: Sequence[int] = ()) -> Question | None:
-    """The likeliest open question. Skipped records come last, in the order they were skipped."""
+    """The most useful open question. Skipped records come last, in the order they were skipped."""
+    lessons = teaching.learn(con)
     found = sql.rows(
         con,
-        """SELECT record_id, person, candidate, question_id, confidence, reason, signals, adjustments
-           FROM open_questions WHERE record_id = (
-               SELECT record_id FROM questions WHERE status = 'open'
-               ORDER BY coalesce(list_position(?::BIGINT[], record_id), 0),
-                        confidence DESC NULLS FIRST, record_id LIMIT 1)
-           ORDER BY confidence DESC NULLS FIRST, question_id""",
+        f"""SELECT record_id, person, candidate, question_id, {lessons.score()}, confidence,
+                   reason, signals, adjustments
+            FROM open_questions WHERE record_id = (
+                SELECT record_id FROM ({teaching.usefulness(lessons)})
+                ORDER BY coalesce(list_position(?::BIGINT[], record_id), 0), useful DESC, record_id LIMIT 1)
+            ORDER BY confidence DESC NULLS FIRST, question_id""",
         list(skipped),
     )
     if not found:
@@ -52,12 +54,12 @@ def next_question(con: sql.Connection, skipped: Sequence[int] = ()) -> Question 
     everyone = side_by_side.of_people(con, [person, *(row[2] for row in found)])
     own = [record for record in everyone if record.person == person]
     candidates = []
-    for _, _, candidate, question_id, confidence, reason, signals, adjustments in found:
+    for _, _, candidate, question_id, now, as_run, reason, signals, adjustments in found:
         theirs = [record for record in everyone if record.person == candidate]
         lines = side_by_side.side_by_side(own, theirs, signals or [])
         candidates.append(
             Candidate(
-                question_id, confidence, reason, signals or [], adjustments or [], theirs, lines
+                question_id, now, as_run, reason, signals or [], adjustments or [], theirs, lines
             )
         )
     return Question(record_id, own, candidates)
@@ -66,15 +68,16 @@ def next_question(con: sql.Connection, skipped: Sequence[int] = ()) -> Question 
 def question_table(
     con: sql.Connection, status: str, search: str = "", lowest: float = 0.0
 ) -> pa.Table:
+    score = teaching.learn(con).score() if status == "open" else "confidence"
     return sql.arrow(
         con,
         f"""FROM (SELECT question_id, a.display_name AS name, {side_by_side.label("a")} AS record,
                          b.display_name AS candidate, {side_by_side.label("b")} AS candidate_record,
-                         100 * confidence AS confidence, q.reason, actor AS decided_by, decided_at
+                         100 * ({score}) AS confidence, q.reason, actor AS decided_by, decided_at
                   FROM questions q JOIN records a USING (record_id)
                   JOIN records b ON b.record_id = candidate_id
                   LEFT JOIN standing_decisions USING (question_id)
-                  WHERE status = ? AND coalesce(confidence, 1) >= ?)
+                  WHERE status = ? AND coalesce({score}, 1) >= ?)
             WHERE contains(lower(concat_ws(' ', name, record, candidate, candidate_record, reason)), lower(?))
             ORDER BY confidence DESC NULLS FIRST, question_id LIMIT {PAGE}""",
         status,

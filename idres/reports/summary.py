@@ -7,7 +7,7 @@ from typing import Any
 
 from idres.base import sql
 from idres.fields import EXACT_PASSES
-from idres.merging import conflicts, plan, snapshots, values
+from idres.merging import conflicts, families, plan, snapshots, values
 from idres.recipe import Reducer
 from idres.reports import merged, omissions, warnings
 from idres.store import files, questions, runs
@@ -66,13 +66,22 @@ class Summary:
         return asdict(self) | {"tie_outs": ties}
 
 
-def states(file_count: int) -> str:
-    """Each person's state. With one file, to be matched is to have a second record."""
-    matched = "min(source) <> max(source)" if file_count > 1 else "count(*) > 1"
-    return f"""SELECT person, CASE WHEN {matched} THEN 'matched'
-                   WHEN person IN (SELECT unnest([person, candidate]) FROM open_questions)
-                   THEN 'awaiting_review' ELSE 'unmatched' END AS state
-               FROM members WHERE active GROUP BY person"""
+def states(result: plan.Plan) -> str:
+    """Each person's state. With one file, to be matched is to have a second record.
+
+    A dependant who matches nobody is in their subscriber's state, since no list of staff would have them.
+    """
+    matched = "min(source) <> max(source)" if len(result.files) > 1 else "count(*) > 1"
+    own = f"""SELECT person, CASE WHEN {matched} THEN 'matched'
+                  WHEN person IN (SELECT unnest([person, candidate]) FROM open_questions)
+                  THEN 'awaiting_review' ELSE 'unmatched' END AS state
+              FROM members WHERE active GROUP BY person"""
+    if not result.has_families:
+        return own
+    return f"""WITH own AS MATERIALIZED ({own})
+               SELECT own.person, coalesce(nullif(own.state, 'unmatched'), theirs.state, own.state) AS state
+               FROM own LEFT JOIN ({families.SUBSCRIBERS}) USING (person)
+               LEFT JOIN own theirs ON theirs.person = subscriber"""
 
 
 def headline(con: sql.Connection) -> tuple[int, int]:
@@ -103,7 +112,7 @@ def cautions(con: sql.Connection) -> list[str]:
 
 def summarise(con: sql.Connection) -> Summary:
     result, last = plan.for_result(con), runs.last_good(con)
-    con.execute(f"CREATE OR REPLACE TEMP TABLE states AS {states(len(result.files))}")
+    con.execute(f"CREATE OR REPLACE TEMP TABLE states AS {states(result)}")
     everyone, duplicates, held, companies = sql.rows(
         con,
         f"""SELECT (SELECT count(*) FROM states), (SELECT count(*) FROM ({conflicts.DUPLICATES})),

@@ -1,6 +1,6 @@
 """What the analyst's answers say about the questions that are still open.
 
-Each finding, such as 'phone differs', gets a correction to its weight, fitted to the answers so far. It
+Each verdict, such as 'phone differs', gets a correction to its weight, fitted to the answers so far. It
 is worked out when it is read, so an undo takes it back, and it never moves a link.
 """
 
@@ -23,7 +23,7 @@ _LOG_ODDS = f"ln(({_HELD}) / (1 - {_HELD}))"
 @dataclass(frozen=True)
 class Lessons:
     answers: int
-    corrections: dict[str, float]  # by finding; the one under "" holds for every question
+    corrections: dict[str, float]  # by verdict; the one under "" holds for every question
 
     def score(self) -> str:
         """SQL for a question's probability now."""
@@ -43,12 +43,12 @@ def learn(con: sql.Connection) -> Lessons:
     if not answered:
         return Lessons(0, {})
     kinds, log_odds, same = zip(*answered, strict=True)
-    findings = ["", *sorted({finding for kind in kinds for finding in kind})]
+    verdicts = ["", *sorted({verdict for kind in kinds for verdict in kind})]
     has = np.array(
-        [[not finding or finding in kind for finding in findings] for kind in kinds], float
+        [[not verdict or verdict in kind for verdict in verdicts] for kind in kinds], float
     )
     fitted = _fit(has, log_odds, same)
-    return Lessons(len(answered), dict(zip(findings, fitted.round(4).tolist(), strict=True)))
+    return Lessons(len(answered), dict(zip(verdicts, fitted.round(4).tolist(), strict=True)))
 
 
 def _fit(has: Floats, log_odds: Sequence[float], same: Sequence[bool]) -> Floats:
@@ -65,8 +65,9 @@ def _fit(has: Floats, log_odds: Sequence[float], same: Sequence[bool]) -> Floats
 def usefulness(lessons: Lessons) -> str:
     """SQL for the open questions' `record_id` and `useful`: how much doubt an answer would remove.
 
-    An answer settles its own question, and teaches about every other with the same findings.
+    An answer settles its own question, and teaches about every other with the same verdicts.
     """
-    return f"""SELECT record_id, max(coalesce(likely * (1 - likely) * sqrt(alike), 'inf'::DOUBLE)) AS useful FROM (
+    useful = "coalesce(round(likely * (1 - likely) * sqrt(alike), 9), 'inf'::DOUBLE)"
+    return f"""SELECT record_id, max({useful}) AS useful FROM (
                    SELECT record_id, {lessons.score()} AS likely, count(*) OVER (PARTITION BY {_KIND}) AS alike
                    FROM questions WHERE status = 'open') GROUP BY record_id"""

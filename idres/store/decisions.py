@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.graph import Groups
-from idres.store import files, forget, people, questions, schema
+from idres.store import files, forget, marks, people, questions, schema
 
 
 @dataclass(frozen=True)
 class Decision:
-    kind: str  # same, different, detach, pick, keep or undo
+    kind: str  # same, different, detach, pick, keep, person, not_a_person or undo
     record_id: int | None = None
     others: Sequence[int] = ()
     reason: str = ""
@@ -108,6 +108,12 @@ def pick(con: sql.Connection, person: int, column_key: str, value: str, reason: 
 def keep(con: sql.Connection, record_id: int, reason: str = "") -> int:
     """A held row that matched nobody is a person after all."""
     return _append(con, Decision("keep", record_id, reason=reason))
+
+
+def mark(con: sql.Connection, record_id: int, *, person: bool, reason: str = "") -> int:
+    """A record is, or is not, a person. One that is not loses its automatic links."""
+    kind = marks.PERSON if person else marks.NOT_A_PERSON
+    return _commit(con, [Decision(kind, record_id, reason=reason)])[0]
 
 
 def undo(con: sql.Connection, decision_id: int | None = None, reason: str = "") -> int:

@@ -6,7 +6,8 @@ from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.graph import Edges
 from idres.fields import employee_id
-from idres.store import grouping, questions, schema
+from idres.recipe import REISSUED
+from idres.store import grouping, marks, questions, schema
 
 
 def decided(con: sql.Connection, *, same: bool) -> Edges:
@@ -24,7 +25,13 @@ def derive(con: sql.Connection, anchor: str | None, *, after_run: bool = False) 
     )
     size = len(record_ids)
     rank = _by_record(size, record_ids, ranks)
-    link_ids, a, b, confidence = sql.arrays(con, "SELECT link_id, a, b, confidence FROM links")
+    marks.apply(con)
+    link_ids, a, b, confidence = sql.arrays(
+        con,
+        f"""WITH things AS (SELECT record_id FROM records WHERE is_company)
+            SELECT link_id, a, b, confidence FROM links
+            WHERE pass = '{REISSUED}' OR NOT (a IN (FROM things) OR b IN (FROM things))""",
+    )
     order = np.lexsort((link_ids, -confidence))
     link_ids, a, b = link_ids[order], a[order], b[order]
     same = decided(con, same=True)

@@ -11,7 +11,8 @@ from idres.store import schema
 
 _WITH_PEOPLE = """
     asked AS MATERIALIZED (
-        SELECT q.*, a.person, a.active, b.person AS candidate, b.active AS candidate_still_active
+        SELECT q.*, a.person, a.active, b.person AS candidate, b.active AS candidate_still_active,
+               a.is_company OR b.is_company AS about_a_thing
         FROM {} q JOIN members a USING (record_id) JOIN members b ON b.record_id = q.candidate_id),
     held AS (SELECT person, list(DISTINCT source) AS sources FROM members
              WHERE active AND person IN (SELECT person FROM asked UNION SELECT candidate FROM asked)
@@ -72,7 +73,7 @@ def refresh(con: sql.Connection) -> None:
         now AS (SELECT question_id, CASE
                     WHEN d.kind = 'same' THEN 'linked' WHEN d.kind = 'different' THEN 'rejected'
                     WHEN NOT active OR (candidate_active AND NOT candidate_still_active)
-                         OR low = high OR shared_now > shared_sources
+                         OR about_a_thing OR low = high OR shared_now > shared_sources
                          OR (low, high) IN (SELECT (low, high) FROM parted) THEN 'expired'
                     ELSE 'open' END AS status
                 FROM placed LEFT JOIN standing_decisions d USING (question_id))

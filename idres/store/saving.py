@@ -157,7 +157,8 @@ def _save_records(con: sql.Connection, file: StoredFile, lineage: Lineage) -> No
             [file.source],
         )
         con.execute(
-            f"""INSERT INTO records BY NAME SELECT *, {file.file_id} AS file_id FROM built;
+            f"""INSERT INTO records BY NAME
+                SELECT *, {file.file_id} AS file_id, is_company AS seems_company FROM built;
                 DELETE FROM record_rows WHERE file_id = {file.file_id};
                 INSERT INTO record_rows SELECT {file.file_id}, row, record_id FROM file_rows"""
         )
