@@ -7,9 +7,11 @@ from idres.api import (
     decide,
     erase,
     explain,
+    findings,
     inspect,
     lookup,
     mark,
+    note,
     resolve,
     undo,
 )
@@ -23,9 +25,11 @@ __all__ = [
     "decide",
     "erase",
     "explain",
+    "findings",
     "inspect",
     "lookup",
     "mark",
+    "note",
     "resolve",
     "undo",
 ]

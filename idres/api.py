@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,10 +13,11 @@ from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.failures import guarded
 from idres.base.progress import Progress
-from idres.export import resolved
+from idres.checks import listing
+from idres.export import finding_files, resolved
 from idres.jobs import Given, Named, PathLike
 from idres.reports.merged import Selection
-from idres.reports.summary import Summary, summarise
+from idres.reports.summary import Summary
 from idres.workspace import Workspace, master_id
 
 
@@ -28,6 +29,7 @@ class Result:
     source_mappings: pd.DataFrame
     resolution_conflicts: pd.DataFrame
     summary: dict[str, Any]
+    findings: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ def resolve(
     workspace: PathLike | None = None,
     recipe: PathLike | None = None,
     excel: bool = False,
+    ready_checks: bool = False,
 ) -> Result:
     """Match paths or DataFrames. A mapping names each source; otherwise a file's stem does."""
     tables: list[Named]
@@ -63,11 +66,13 @@ def resolve(
         jobs.check_output(Path(out), tables)
     with guarded(), Workspace(Path(workspace) if workspace else None) as opened:
         jobs.match(opened, tables, anchor, jobs.load_recipe(recipe), Progress())
+        if ready_checks:
+            jobs.add_ready_checks(opened)
         if out:
             return opened.read(
                 _result, opened.read(jobs.export, Path(out), excel=excel, recipe=recipe)
             )
-        return opened.read(_result, opened.read(summarise))
+        return opened.read(_result, opened.read(finding_files.summarised))
 
 
 def compare(
@@ -112,6 +117,20 @@ def mark(reference: str, *, person: bool, workspace: PathLike, reason: str = "")
         return opened.mark(opened.find_record(reference), person=person, reason=reason)
 
 
+def findings(*, workspace: PathLike, out: PathLike | None = None) -> pd.DataFrame:
+    """findings.csv as it stands now, with no run and no new round."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        if out:
+            opened.read(jobs.export_findings, Path(out))
+        return opened.read(_findings)
+
+
+def note(reference: str, *, check: str, reason: str, workspace: PathLike) -> int:
+    """Explain a person's finding, until the values behind it change. Returns the decision's number."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        return jobs.explain_finding(opened, reference, check, reason)
+
+
 def undo(decision: int | None = None, *, workspace: PathLike) -> int:
     """Withdraw a decision, by default the latest. Returns the number of the one withdrawn."""
     with guarded(), Workspace(Path(workspace)) as opened:
@@ -144,4 +163,9 @@ def _result(con: sql.Connection, summary: Summary) -> Result:
     merged, mappings, conflicts = (
         sql.arrow(con, output.query).to_pandas() for output in resolved.tables(con, Selection())[:3]
     )
-    return Result(merged, mappings, conflicts, summary.to_json())
+    return Result(merged, mappings, conflicts, summary.to_json(), _findings(con))
+
+
+def _findings(con: sql.Connection) -> pd.DataFrame:
+    found: pd.DataFrame = listing.every_finding(con).to_pandas()
+    return found.assign(amount=pd.to_numeric(found["amount"]))

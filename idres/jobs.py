@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,14 +16,15 @@ import pandas as pd
 from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.progress import Progress
-from idres.export import comparison, delivery, resolved
+from idres.checks import findings, ready_made
+from idres.export import comparison, delivery, finding_files, resolved
 from idres.intake import health, row_notes
 from idres.intake.describing import describe
 from idres.intake.uploads import Upload
 from idres.recipe import MAX_SOURCES, Reading, Recipe, Source, parse_recipe
 from idres.reports import compare
 from idres.reports.merged import Selection
-from idres.reports.summary import Summary, cautions, summarise
+from idres.reports.summary import Summary, cautions
 from idres.workspace import Workspace
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -81,9 +83,34 @@ def match(
         name = _anchor(anchor, tables, uploads) or [*known, uploads[0].source][0]
         return replace(chosen, anchor=spelled.get(name.lower(), name))
 
-    workspace.add(uploads, settings)
+    workspace.add(uploads, settings, strict=True)
     uploads.clear()  # their bytes are not needed during the run
     workspace.run(progress)
+    workspace.begin_round()
+
+
+def add_ready_checks(workspace: Workspace) -> None:
+    offers = workspace.read(ready_made.offers)
+    workspace.update(lambda recipe: reduce(Recipe.with_check, offers, recipe))
+
+
+def explain_finding(workspace: Workspace, reference: str, check: str, reason: str) -> int:
+    found, person = workspace.read(findings.named, check), workspace.find_person(reference)
+    seals = workspace.read(findings.seals, found, [person])
+    if not seals:
+        raise IdresError(
+            f"{found.name!r} does not hold for {reference}, so there is nothing to explain."
+        )
+    return workspace.explain_findings(found.name, seals, reason)[0]
+
+
+def export_findings(con: sql.Connection, folder: Path) -> None:
+    delivery.check_folder(folder)
+    writers = {
+        finding_files.FINDINGS: partial(finding_files.write_findings, con),
+        finding_files.FINDINGS_WORKBOOK: partial(finding_files.write_findings_workbook, con),
+    }
+    delivery.to_folder(writers, folder, at_once=False)
 
 
 def _over(recipe: Recipe, stored: Recipe, given: set[str]) -> Recipe:
@@ -119,8 +146,8 @@ def export(
         return replace(totals(), warnings=totals().warnings + [stale] * bool(older))
 
     with suppress(duckdb.OutOfMemoryException), con.cursor() as own, ThreadPoolExecutor(1) as pool:
-        return write(pool.submit(summarise, own).result, at_once=True)
-    found = summarise(con)
+        return write(pool.submit(finding_files.summarised, own).result, at_once=True)
+    found = finding_files.summarised(con)
     return write(lambda: found, at_once=False)
 
 
@@ -135,6 +162,7 @@ def compare_files(
     ]
     if not all(stems) or stems[0].lower() == stems[1].lower():
         old, new = ("old", old[1]), ("new", new[1])
+    recipe = recipe and replace(recipe, checks=())  # they may be about other files
     with Workspace() as workspace:
         match(workspace, [old, new], None, recipe, progress)
         first, second = sorted(file.file_id for file in workspace.files())

@@ -6,6 +6,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from idres.base import sql
 from idres.base.progress import Progress
+from idres.checks import findings
 from idres.intake.describing import check_identifiable
 from idres.intake.uploads import Upload
 from idres.merging import views
@@ -13,7 +14,7 @@ from idres.pipeline import adding, explaining, run, trying
 from idres.pipeline.adding import Change
 from idres.pipeline.explaining import Explanation
 from idres.recipe import Recipe, default_recipe
-from idres.store import decisions, erasing, files, people, runs
+from idres.store import decisions, erasing, files, people, rounds, runs
 from idres.store.database import FILE_NAME, Database
 from idres.store.files import StoredFile
 from idres.store.people import master_id
@@ -61,9 +62,15 @@ class Workspace:
     def files(self) -> list[StoredFile]:
         return self.read(files.current) if self.exists else []
 
-    def add(self, uploads: Sequence[Upload], change: Change | None = None) -> None:
-        """Add or replace sources' files, all or none. `change` is applied to the recipe first."""
-        adding.add(self._database, uploads, change or (lambda recipe: recipe))
+    def add(
+        self, uploads: Sequence[Upload], change: Change | None = None, *, strict: bool = False
+    ) -> None:
+        """Add or replace sources' files, all or none. `change` is applied to the recipe first.
+
+        `strict` refuses them if a check or a choice of rows names a column that they lack.
+        """
+        verify = findings.verify if strict else None
+        adding.add(self._database, uploads, change or (lambda recipe: recipe), verify)
 
     def update(self, change: Change) -> None:
         """Change the recipe as it stands now, so that two tabs cannot undo each other's edits."""
@@ -87,6 +94,11 @@ class Workspace:
         for file in self.files():
             check_identifiable(file.file_name, file.layout)
         run.run(self._database, progress or Progress())
+
+    def begin_round(self) -> None:
+        """Findings are followed from the last run's, even if its files were the same."""
+        with self._database.writing() as con:
+            rounds.begin(con)
 
     def has_result(self) -> bool:
         return self.exists and self.read(runs.last_good) is not None
@@ -144,6 +156,11 @@ class Workspace:
         with self._database.writing() as con:
             for person, text in notes.items():
                 decisions.note(con, person, comparison, text)
+
+    def explain_findings(self, check: str, seals: Mapping[int, str], reason: str) -> list[int]:
+        """`seals` has each person, and what stands for the values that were seen of their finding."""
+        with self._database.writing() as con:
+            return [decisions.explain(con, one, check, seal, reason) for one, seal in seals.items()]
 
     def undo(self, decision_id: int | None = None) -> int:
         with self._database.writing() as con:

@@ -38,6 +38,10 @@ def parser() -> argparse.ArgumentParser:
         "--excel", action="store_true", help="also write everything as one workbook"
     )
 
+    resolve.add_argument(
+        "--ready-checks", action="store_true", help="add the ready-made checks that fit the files"
+    )
+
     compare = command(commands.compare)
     compare.add_argument("old", metavar="OLD")
     compare.add_argument("new", metavar="NEW")
@@ -61,6 +65,14 @@ def parser() -> argparse.ArgumentParser:
     mark.add_argument("record", metavar="SOURCE:ID")
     for decider in (decide, mark):
         decider.add_argument("--reason", default="", metavar="TEXT")
+    findings = command(commands.findings)
+    findings.add_argument(
+        "--out", type=Path, metavar="DIR", help="for findings.csv and its workbook"
+    )
+    note = command(commands.note)
+    note.add_argument("reference", metavar="SOURCE:ID", help="or a master_id")
+    note.add_argument("--check", required=True, metavar="NAME")
+    note.add_argument("--reason", required=True, metavar="TEXT")
     undo = command(commands.undo)
     undo.add_argument("decision", nargs="?", type=int, metavar="DECISION")
     lookup = command(commands.lookup)
@@ -73,7 +85,7 @@ def parser() -> argparse.ArgumentParser:
     what.add_argument("reference", nargs="?", metavar="SOURCE:ID", help="or a master_id")
     what.add_argument("--source", metavar="NAME", help="erase this source's files instead")
     erase.add_argument("--yes", action="store_true", help="do not ask")
-    for user in (decide, mark, undo, lookup, explain, erase):
+    for user in (decide, mark, findings, note, undo, lookup, explain, erase):
         user.add_argument("--workspace", type=Path, metavar="DIR", required=True)
 
     sample = command(commands.sample)

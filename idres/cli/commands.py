@@ -2,11 +2,16 @@
 
 import argparse
 import json
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from idres import api, jobs
+from idres.base.errors import IdresError
+from idres.checks.findings import tallies
 from idres.cli import console
 from idres.cli.launch import launch
+from idres.export import finding_files
 from idres.reports import merged
 from idres.reports.weights import adjustment_words
 from idres.sample import write_sample
@@ -26,13 +31,15 @@ def resolve(arguments: argparse.Namespace) -> None:
         jobs.match(
             workspace, tables, arguments.anchor, jobs.load_recipe(arguments.recipe), progress
         )
+        if arguments.ready_checks:
+            jobs.add_ready_checks(workspace)
         progress.stage("writing")
         found = workspace.read(
             jobs.export, arguments.out, excel=arguments.excel, recipe=arguments.recipe
         )
     console.warn(found.warnings)
-    for note in found.skipped:
-        print(note)
+    for line in (*found.skipped, *found.latest_by):
+        print(line)
     for tie in found.tie_outs:
         parts = (
             f"{amount.normalize():,f}"
@@ -42,10 +49,14 @@ def resolve(arguments: argparse.Namespace) -> None:
             "{}: {} {} = {} matched + {} awaiting review + {} unmatched".format(
                 tie.source, next(parts), tie.measure, *parts
             )
+            + f" + {tie.left_out.normalize():,f} left out" * bool(tie.left_out)
         )
     print(
         f"{found.people:,} people, {found.open_questions:,} open questions, {found.duplicates:,} duplicates to fix."
     )
+    _print_findings(found.checks)
+    if arguments.ready_checks and not found.checks:
+        print("No ready-made check fits these files.")
     print(f"The files are in {arguments.out}")
 
 
@@ -107,6 +118,32 @@ def mark(arguments: argparse.Namespace) -> None:
     print(f"Decision {number} is recorded. Run the matching again to have it matched as such.")
 
 
+def findings(arguments: argparse.Namespace) -> None:
+    """count a workspace's findings as they stand, and write them"""
+    with Workspace(arguments.workspace, linger=60) as workspace:
+        found = workspace.read(tallies)
+        if not found:
+            raise IdresError(
+                "This workspace has no checks. Run resolve with --ready-checks, or with a recipe that has some."
+            )
+        if arguments.out:
+            workspace.read(jobs.export_findings, arguments.out)
+        stale = workspace.stale()
+    console.warn([f"{stale} since the last run."] * bool(stale) + finding_files.remarks(found))
+    _print_findings([finding_files.totals(tally) for tally in found])
+
+
+def note(arguments: argparse.Namespace) -> None:
+    """explain a person's finding, until the values behind it change"""
+    number = api.note(
+        arguments.reference,
+        check=arguments.check,
+        reason=arguments.reason,
+        workspace=arguments.workspace,
+    )
+    print(f"Decision {number} is recorded.")
+
+
 def undo(arguments: argparse.Namespace) -> None:
     """withdraw a decision, by default the latest"""
     print(f"Decision {api.undo(arguments.decision, workspace=arguments.workspace)} is undone.")
@@ -153,6 +190,16 @@ def sample(arguments: argparse.Namespace) -> None:
     """write a made-up company's exports, with their truth.csv"""
     write_sample(arguments.folder, arguments.people, arguments.seed)
     print(f"The files are in {arguments.folder}")
+
+
+def _print_findings(checks: Sequence[dict[str, Any]]) -> None:
+    for one in (one for one in checks if not one["problem"]):
+        amount = "" if one["amount"] is None else f", adding up to {one['amount']:,.2f}"
+        counts = one["statuses"] | {"need review": one["needs_review"]}
+        parts = ", ".join(f"{count:,} {status}" for status, count in counts.items() if count)
+        print(
+            f"{one['check']}: {one['findings']:,} finding(s){amount}" + f" ({parts})" * bool(parts)
+        )
 
 
 def _named(text: str) -> jobs.Named:

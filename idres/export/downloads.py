@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from idres.base import sql
-from idres.export import comparison, delivery, resolved
-from idres.reports import compare, summary
+from idres.export import comparison, delivery, finding_files, resolved
+from idres.reports import compare
 from idres.reports.merged import Selection
 
 RESULT_ZIP, COMPARISON_ZIP = "idres_results.zip", "comparison.zip"
@@ -12,7 +12,7 @@ RESULT_ZIP, COMPARISON_ZIP = "idres_results.zip", "comparison.zip"
 
 def of_result(con: sql.Connection, name: str, selection: Selection) -> bytes:
     writers = resolved.writers(
-        con, selection, lambda: summary.summarise(con), excel=name == resolved.WORKBOOK
+        con, selection, lambda: finding_files.summarised(con), excel=name.endswith(".xlsx")
     )
     return delivery.to_zip(writers) if name == RESULT_ZIP else delivery.to_bytes(writers[name])
 

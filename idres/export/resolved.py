@@ -5,13 +5,16 @@ import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from itertools import chain
 from typing import IO, Any
 
 from idres.base import sql
+from idres.export import finding_files
+from idres.export.finding_files import FINDINGS, FINDINGS_WORKBOOK
 from idres.export.writers import Sheet, write_csv, write_workbook
 from idres.matching.model import Model
-from idres.merging import plan, values
-from idres.reports import merged, queue, summary
+from idres.merging import duplicates, plan, values
+from idres.reports import merged, summary
 from idres.reports.merged import Selection
 from idres.store import files, runs
 from idres.store.files import StoredFile
@@ -20,7 +23,7 @@ WORKBOOK = "resolved_employees.xlsx"
 MODEL = "splink_model.json"
 RECIPE, RECIPE_AS_RUN = "recipe.toml", "recipe_as_run.toml"
 _OUTPUT = re.compile(
-    r"resolved_employees\.(csv|xlsx)|(source_mappings|resolution_conflicts|duplicates_to_fix|.+_with_master_id)\.csv"
+    r"(resolved_employees|findings)\.(csv|xlsx)|(source_mappings|resolution_conflicts|duplicates_to_fix|.+_with_master_id)\.csv"
     r"|recipe_as_run\.toml|summary\.json|splink_model\.json",
     re.IGNORECASE,
 )
@@ -60,7 +63,7 @@ def tables(con: sql.Connection, selection: Selection) -> list[OutputTable]:
         OutputTable("resolved_employees", "People", merged.merged_query(con, selection)),
         OutputTable("source_mappings", "Source mappings", mappings),
         OutputTable("resolution_conflicts", "Open conflicts", conflicts),
-        OutputTable("duplicates_to_fix", "Duplicates to fix", queue.DUPLICATES_TO_FIX),
+        OutputTable("duplicates_to_fix", "Duplicates to fix", duplicates.to_fix(result)),
     ]
     taken: set[str] = set()
     for file in result.files:
@@ -98,6 +101,13 @@ def writers(
         with cursor() as own:
             _workbook(own, totals(), outputs, out)
 
+    def findings_by(write: Callable[[sql.Connection, IO[bytes]], None]) -> Writer:
+        def on_own_cursor(out: IO[bytes]) -> None:
+            with cursor() as own:
+                write(own, out)
+
+        return on_own_cursor
+
     outputs = tables(con, selection)
     recipe = files.recipe(con).to_toml()
     found = {f"{output.stem}.csv": csv_of(output.query) for output in outputs}
@@ -108,6 +118,10 @@ def writers(
     found["summary.json"] = lambda out: out.write(
         json.dumps(totals().to_json(), indent=2, ensure_ascii=False).encode()
     )
+    if files.recipe(con).checks:
+        found[FINDINGS] = findings_by(finding_files.write_findings)
+        if excel:
+            found[FINDINGS_WORKBOOK] = findings_by(finding_files.write_findings_workbook)
     if excel:
         found[WORKBOOK] = workbook
     return found
@@ -125,15 +139,24 @@ def _with_master_id(file: StoredFile) -> str:
 def _workbook(
     con: sql.Connection, found: summary.Summary, outputs: list[OutputTable], out: IO[bytes]
 ) -> None:
+    filtered = any(tie.left_out for tie in found.tie_outs)
     rows: list[list[Any]] = [
         ["Resolved employees", ""],
         ["People", found.people],
         ["Open questions", found.open_questions],
         ["Duplicates to fix", found.duplicates],
         [],
-        ["Tie-out", "Total", "Matched", "Awaiting review", "Unmatched"],
+        *([*finding_files.summary_rows(found.checks), []] if found.checks else []),
+        ["Tie-out", "Total", "Matched", "Awaiting review", "Unmatched", *["Left out"] * filtered],
         *(
-            [f"{t.source}: {t.measure}", t.total, t.matched, t.awaiting_review, t.unmatched]
+            [
+                f"{t.source}: {t.measure}",
+                t.total,
+                t.matched,
+                t.awaiting_review,
+                t.unmatched,
+                *[t.left_out] * filtered,
+            ]
             for t in found.tie_outs
         ),
         [],
@@ -153,4 +176,4 @@ def _workbook(
         Sheet(output.title, sql.arrow(con, output.query), totals if output is outputs[0] else ())
         for output in outputs
     )
-    write_workbook(rows, sheets, out)
+    write_workbook(rows, chain(sheets, [finding_files.sheet(con)] if found.checks else []), out)

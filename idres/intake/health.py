@@ -12,6 +12,7 @@ from idres.fields.kit.layout import Column, Layout
 from idres.fields.kit.role import OTHER
 from idres.fields.name.nicknames import formal_names
 from idres.fields.name.roles import FIRST_NAME, LAST_NAME
+from idres.fields.status import STATUS, TERMINATION_DATE
 from idres.intake.headers import role_of
 from idres.intake.row_notes import rows_in_words
 from idres.recipe import Policy, Reducer, Source
@@ -71,7 +72,9 @@ def doubts(layout: Layout, source: Source) -> list[str]:
             or source.column(c.name).policy == Policy.IGNORE
         )
     ]
-    if left_out := [c.name for c in open_to_choice if c.varies and c.role.by_header]:
+    if left_out := [
+        c.name for c in open_to_choice if c.varies and c.role.by_header and not source.keep
+    ]:
         found.append(
             f"Left out of the merged table, as one person has several values: {', '.join(left_out)}. "
             "Choose a sum, the latest or a list on the Policies page, or with reduce in the recipe."
@@ -96,12 +99,12 @@ def doubts(layout: Layout, source: Source) -> list[str]:
             )
         if (
             column.exceptions
-            and column.role == OTHER
-            and not (column.hashed or source.column(column.name).reduce)
+            and column.role in (OTHER, STATUS, TERMINATION_DATE)
+            and not (column.hashed or source.keep or source.column(column.name).reduce)
         ):
             found.append(
                 f"{column.name}: {column.exceptions:,} person(s) have rows with different values, and "
-                "the first was taken. To take the latest or a sum, say so on the Policies page."
+                "the first was taken. To take the latest, a sum or a winning row, say so on the Policies page."
             )
         if column.decimal_unsure and source.column(column.name).reduce == Reducer.SUM:
             read = "1,234" if column.decimal_comma else "1.234"

@@ -1,10 +1,15 @@
 """Conflicts other than match questions: values that disagree, duplicates, and held rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from idres.base import sql
+from idres.fields.login import LOGIN
 from idres.merging import values
 from idres.merging.plan import Input, Output, Plan
+from idres.store.files import StoredFile
+
+_MOST_VALUES = 6  # of one file, in one conflict
 
 # A row that only repeats another in a log is no duplicate to fix, and nor is another account.
 DUPLICATES = """
@@ -49,6 +54,63 @@ def _keys(output: Output) -> dict[str, str]:
 
 def value_conflicts(plan: Plan, only: str | None = None) -> str:
     """Open value conflicts: person, column_key, name, sources, their values, and the one chosen."""
+    found = [
+        _between_files(plan, only),
+        *filter(None, (_within(plan, f, only) for f in plan.files)),
+    ]
+    return f"FROM ({' UNION ALL '.join(found)}) ANTI JOIN {values.PICKS} USING (person, column_key)"
+
+
+def _within(plan: Plan, file: StoredFile, only: str | None) -> str:
+    """Where a person's rows in one file disagree, and nothing says how to make them one.
+
+    A second account is meant to have another login.
+    """
+    own = [
+        (output, one)
+        for output in plan.shown
+        for one in output.ranked
+        if one.file is file and only in (None, output.key)
+        if not (one.reducer or one.winning or one.column.role == LOGIN)
+    ]
+    if not own:
+        return ""
+
+    def entry(number: int, one: Input) -> str:
+        read = replace(one.value, index=one.column.index)
+        value = f"{{'output': {number}, 'key': {read.comparable()}, 'shown': {read.shown()}}}"
+        return f"CASE WHEN unlike[{number + 1}] THEN {sql.let(read.cell, values.written(one), value)} END"
+
+    def by_output(texts: Iterable[str]) -> str:
+        return (
+            f"CASE output {' '.join(f'WHEN {n} THEN {text}' for n, text in enumerate(texts))} END"
+        )
+
+    several = f"""SELECT person FROM record_rows JOIN assignments USING (record_id)
+                  WHERE file_id = {file.file_id} GROUP BY person HAVING count(*) > 1"""
+    unlike = ", ".join(f"min({one.column.cell}) <> max({one.column.cell})" for _, one in own)
+    entries = ", ".join(entry(number, one) for number, (_, one) in enumerate(own))
+    inputs = [one for output, _ in own for one in output.ranked]
+    source = sql.literal(file.source)
+    return f"""(
+        WITH mixed AS (SELECT person, [{unlike}] AS unlike FROM {values.rows_of(file)}
+                       WHERE person IN ({several}) GROUP BY person HAVING list_bool_or(unlike)),
+        said AS (SELECT person, output, arg_min(shown, place) AS shown, min(place) AS place
+                 FROM (SELECT person, (record_id, row) AS place, unnest([{entries}], max_depth := 2)
+                       FROM {values.rows_of(file)} JOIN mixed USING (person))
+                 WHERE key IS NOT NULL GROUP BY person, output, key),
+        disputed AS MATERIALIZED (
+            SELECT person, output, arg_min(shown, place, {_MOST_VALUES}) AS "values"
+            FROM said GROUP BY ALL HAVING count(*) > 1)
+        SELECT person, {by_output(sql.literal(output.key) for output, _ in own)} AS column_key,
+               {by_output(sql.literal(output.name) for output, _ in own)} AS name,
+               list_transform("values", lambda v, i: {source} || CASE WHEN i > 1 THEN ' (' || i || ')' ELSE '' END)
+                   AS sources,
+               "values", {by_output(values.by_policy(output) for output, _ in own)} AS chosen
+        FROM {values.side_by_side(plan, inputs, "FROM disputed", "SELECT person FROM disputed")})"""
+
+
+def _between_files(plan: Plan, only: str | None) -> str:
     outputs = [o for o in plan.shown if rivals(o) and only in (None, o.key)]
     keys = [_keys(output) for output in outputs]
     keyed = "".join(f", {key} AS {name}" for own in keys for name, key in own.items())
@@ -65,13 +127,12 @@ def value_conflicts(plan: Plan, only: str | None = None) -> str:
     sources = by_output(lambda o: sql.literals(one.file.source for one in rivals(o)), "VARCHAR[]")
     inputs = [one for output in outputs for one in output.ranked]
     people = "SELECT person FROM assignments GROUP BY person HAVING count(*) > 1"
-    return f"""FROM (
+    return f"""(
         SELECT person, {by_output(lambda o: sql.literal(o.key), "VARCHAR")} AS column_key,
                {by_output(lambda o: sql.literal(o.name), "VARCHAR")} AS name, {sources} AS sources,
                {shown} AS "values", {by_output(values.by_policy, "VARCHAR")} AS chosen
         FROM (SELECT *, unnest(list_filter([{differing}]::INT[], lambda n: n IS NOT NULL)) AS output
-              FROM (SELECT * {keyed} FROM {values.side_by_side(plan, inputs, people)})))
-        ANTI JOIN {values.PICKS} USING (person, column_key)"""
+              FROM (SELECT * {keyed} FROM {values.side_by_side(plan, inputs, people)})))"""
 
 
 def every_conflict(plan: Plan) -> str:

@@ -1,6 +1,6 @@
 """The output columns, and the source columns that feed each of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
@@ -11,8 +11,9 @@ from idres.fields.kit.layout import Column
 from idres.fields.kit.text import compact
 from idres.fields.name.roles import FULL_NAME
 from idres.fields.relationship import RELATIONSHIP
+from idres.merging import reducing
 from idres.merging.families import SUBSCRIBER
-from idres.recipe import Policy, Recipe, Reducer, Source, Unmatched
+from idres.recipe import ColumnSettings, Policy, Recipe, Reducer, Source, Unmatched
 from idres.store import files, runs
 from idres.store.files import StoredFile
 
@@ -24,10 +25,14 @@ class Input:
     policy: Policy  # as it applies: a column that varies is ignored until it has a reducer
     reducer: Reducer | None
     value: Column  # the column as it is named, and read, among one person's values
+    winning: str = ""  # the order of a person's rows, if one of them is taken whole
+    dates: tuple[Column, ...] = ()  # what LATEST goes by
+    only: str = ""  # a test for the rows of its code
+    translation: tuple[tuple[str, str], ...] = ()
 
     @property
     def needs_reducer(self) -> bool:
-        return self.column.varies and self.reducer is None
+        return self.column.varies and self.reducer is None and not self.winning
 
     @property
     def is_taken_once(self) -> bool:
@@ -37,7 +42,7 @@ class Input:
     @property
     def is_cell(self) -> bool:
         """Whether the value is one of the file's own cells, not a total or a list."""
-        return self.reducer in (None, Reducer.LATEST)
+        return self.reducer in (None, Reducer.LATEST, Reducer.ANY, Reducer.MIN, Reducer.MAX)
 
     def shown(self) -> str:
         return self.value.shown() if self.is_cell else self.value.cell
@@ -98,11 +103,12 @@ def for_result(con: sql.Connection) -> Plan:
     removed = [s for s in last.recipe.sources if s.name not in {s.name for s in recipe.sources}]
     settings = {source.name: source for source in (*recipe.sources, *removed)}
     return _plan(
-        settings, sorted(used, key=lambda file: order.index(file.source)), recipe.unmatched
+        settings, sorted(used, key=lambda file: order.index(file.source)), recipe.unmatched, con=con
     )
 
 
 def for_files(recipe: Recipe, used: Sequence[StoredFile], *, comparing: bool = False) -> Plan:
+    """A column that is parted by code is one output here."""
     return _plan(
         {file.source: recipe.source(file.source) for file in used},
         used,
@@ -116,16 +122,14 @@ def _plan(
     used: Sequence[StoredFile],
     unmatched: Unmatched,
     comparing: bool = False,
+    con: sql.Connection | None = None,
 ) -> Plan:
     inputs: dict[str, list[Input]] = {}
     names: dict[str, str] = {}
     numbers = count()
     for file in used:
-        for column in file.layout.columns:
-            is_own_id = column.role == EMPLOYEE_ID and column.index in file.layout.id_columns[:1]
-            if column.hashed or is_own_id:
-                continue
-            chosen = settings[file.source].column(column.name)
+        winning = reducing.winning_order(file, settings[file.source])
+        for column, chosen, only in _columns(con, file, settings[file.source]):
             key = _key(column, chosen.output, names, inputs, file)
             is_total = chosen.reduce in (Reducer.SUM, Reducer.COUNT)
             if (
@@ -136,15 +140,19 @@ def _plan(
                 key = f"{key}:{file.source}"  # filling holes with a total would hide the rest of it
             names.setdefault(key, chosen.output or column.name)
             reducer = chosen.reduce
-            if column.varies and not column.role.by_header:
+            varies = column.varies and not winning
+            if varies and not column.role.by_header:
                 reducer = reducer or Reducer.LATEST  # nobody should lose a name for one typo
-            policy = (
-                Policy.IGNORE
-                if column.varies and not reducer
-                else chosen.policy or Policy.FILL_HOLES
-            )
+            policy = Policy.IGNORE if varies and not reducer else chosen.policy or Policy.FILL_HOLES
             value = replace(column, index=next(numbers))
-            inputs.setdefault(key, []).append(Input(file, column, policy, reducer, value))
+            if chosen.translate:
+                value = replace(value, is_amount=False, is_date=False)
+            by = reducing.by_column(file, chosen.by)
+            dates = reducing.latest_by(file, by) if reducer == Reducer.LATEST else ()
+            translation = tuple(chosen.translate.items())
+            inputs.setdefault(key, []).append(
+                Input(file, column, policy, reducer, value, winning, dates, only, translation)
+            )
     full_names = inputs.get(f"{FULL_NAME}:", [])
     if len(full_names) > 1 and full_names[0].file is not used[0]:
         names[f"{FULL_NAME}:"] = "Full Name"  # 'Payroll Name' would mislabel the others' names
@@ -155,6 +163,23 @@ def _plan(
         for key, found in inputs.items()
     ]
     return Plan(tuple(used), tuple(outputs), unmatched == Unmatched.HOLD)
+
+
+def _columns(
+    con: sql.Connection | None, file: StoredFile, source: Source
+) -> Iterator[tuple[Column, ColumnSettings, str]]:
+    """Those that can reach the output. One that is parted by code comes once for each, with a test for its rows."""
+    for column in file.layout.columns:
+        is_own_id = column.role == EMPLOYEE_ID and column.index in file.layout.id_columns[:1]
+        if column.hashed or is_own_id:
+            continue
+        chosen = source.column(column.name)
+        by = reducing.by_column(file, chosen.by)
+        if con is None or by is None or chosen.reduce == Reducer.LATEST:
+            yield column, chosen, ""
+            continue
+        for code, only in reducing.codes(con, file, by).items():
+            yield column, replace(chosen, output=f"{chosen.output or column.name} ({code})"), only
 
 
 def _key(

@@ -1,17 +1,17 @@
 """SQL for each person's values: from each source alone, and merged by the policies."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from idres.base import sql
-from idres.fields.assignment import ASSIGNMENT_END, ASSIGNMENT_START, WORK_DATE
 from idres.fields.kit import numbers
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, NAMING
 from idres.merging import families
 from idres.merging.plan import Input, Output, Plan, fixed_names
 from idres.recipe import Policy, Reducer
+from idres.records import filtering
 from idres.store.files import StoredFile
 
-_LATEST_BY = (WORK_DATE, ASSIGNMENT_END, ASSIGNMENT_START)
 PICKS = """(SELECT person, column_key, arg_max(value, decision_id) AS value FROM standing_decisions
             JOIN assignments USING (record_id) WHERE kind = 'pick' GROUP BY ALL)"""
 
@@ -28,30 +28,62 @@ def per_person(file: StoredFile, inputs: Sequence[Input], among: str = "") -> st
     """One row a person, reduced before any join so that duplicates cannot multiply a total."""
     values = "".join(f", {_reduced(one)} AS {one.value.cell}" for one in inputs)
     where = f"WHERE person IN ({among})" if among else ""
-    day = _day(file) if any(one.reducer == Reducer.LATEST for one in inputs) else "NULL"
+    dates = {column.cell: column for one in inputs for column in one.dates}
+    more = "".join(f", {filtering.day(column)} AS day_{cell}" for cell, column in dates.items())
+    for order in {one.winning for one in inputs if one.winning and not one.reducer}:
+        more += f", row_number() OVER (PARTITION BY person ORDER BY {order}) = 1 AS wins"
     return f"""SELECT person, min(row) AS first_row {values}
-               FROM (SELECT *, {day} AS day FROM {rows_of(file)} {where}) AS cells GROUP BY person"""
+               FROM (SELECT * {more} FROM {rows_of(file)} {where}) AS cells GROUP BY person"""
+
+
+def winners(plan: Plan, among: str = "") -> str:
+    """The records that hold a winning row."""
+    where = f"WHERE person IN ({among})" if among else ""
+    orders = {one.file.source: one for one in plan.inputs if one.winning}
+    return (
+        " UNION ALL ".join(
+            f"""SELECT record_id FROM {rows_of(one.file)} {where}
+            QUALIFY row_number() OVER (PARTITION BY person ORDER BY {one.winning}) = 1"""
+            for one in orders.values()
+        )
+        or "SELECT -1"
+    )
+
+
+def written(one: Input) -> str:
+    """A row's cell, translated, if the row is one of the input's."""
+    cell = filtering.translated(one.column.cell, dict(one.translation))
+    return f"CASE WHEN {one.only} THEN {cell} END" if one.only else cell
 
 
 def _reduced(one: Input) -> str:
-    cell = f"cells.{one.column.cell}"
+    cell = written(one)
+    read = replace(one.value, index=one.column.index)
+
+    def of_cell(value: str) -> str:
+        return value if cell == read.cell else sql.let(read.cell, cell, value)
+
+    first = f"arg_min({cell}, (record_id, row))"
     if one.reducer == Reducer.SUM:
-        return numbers.as_text(f"sum({numbers.number(cell, one.column.decimal_comma)})")
+        return numbers.as_text(f"sum({of_cell(read.number())})")
     if one.reducer == Reducer.COUNT:
         return f"count({cell})::VARCHAR"
     if one.reducer == Reducer.LIST:
-        shown = one.column.shown().replace(one.column.cell, cell)
-        return f"nullif(array_to_string(list_sort(list_distinct(list({shown}))), '; '), '')"
+        listed = f"list_sort(list_distinct(list({of_cell(read.shown())})))"
+        return f"nullif(array_to_string({listed}, '; '), '')"
     if one.reducer == Reducer.LATEST:
-        return f"arg_max({cell}, (coalesce(day, DATE '0001-01-01'), row))"
-    return f"arg_min({cell}, (record_id, row))"
-
-
-def _day(file: StoredFile) -> str:
-    """What makes a row the latest: its date, and then its place in the file."""
-    dated = [column for role in _LATEST_BY for column in file.layout.having(role)]
-    dated += [column for column in file.layout.columns if column.is_date and column.varies]
-    return dated[0].date() if dated else "NULL::DATE"
+        days = (f"coalesce(day_{column.cell}, DATE '0001-01-01')" for column in one.dates)
+        return f"arg_max({cell}, ({', '.join([*days, 'row'])}))"
+    if one.reducer == Reducer.ANY:
+        yes, no = (filtering.says(read.cell, answer) for answer in ("yes", "no"))
+        rank = of_cell(f"CASE WHEN {yes} THEN 0 WHEN {no} THEN 2 ELSE 1 END")
+        return f"arg_min({cell}, ({rank}, record_id, row))"
+    if one.reducer in (Reducer.MIN, Reducer.MAX):
+        size = read.number() if read.is_amount else f"lower({read.cell})"
+        size = of_cell(filtering.day(read) if read.is_date else size)
+        ranked = f"CASE WHEN ({size}) IS NOT NULL THEN ({size}, {cell}) END"
+        return f"coalesce(arg_{one.reducer.lower()}({cell}, {ranked}), {first})"
+    return f"min(CASE WHEN wins THEN {cell} END)" if one.winning else first
 
 
 def side_by_side(plan: Plan, inputs: Sequence[Input], people: str, among: str = "") -> str:
@@ -81,7 +113,8 @@ def in_result(plan: Plan, among: str = "") -> str:
         f"WHEN {sql.literal(name)} THEN {rank}" for rank, name in enumerate(_naming_order(plan))
     )
     held = f"HAVING in0 OR person IN ({kept(plan)})" if plan.hold_unmatched else ""
-    return f"""SELECT person, arg_min(display_name, (CASE source {ranks} END, record_id)) AS name {facts}
+    loses = f"record_id NOT IN ({winners(plan, among)}), " * any(one.winning for one in plan.inputs)
+    return f"""SELECT person, arg_min(display_name, (CASE source {ranks} END, {loses}record_id)) AS name {facts}
                FROM members WHERE {" AND ".join(conditions)} GROUP BY person {held}"""
 
 

@@ -15,7 +15,7 @@ from idres.intake.uploads import Upload
 from idres.merging import views
 from idres.pipeline import rereading
 from idres.recipe import Recipe, Source, default_recipe
-from idres.store import copies, files, renaming, schema, shelf
+from idres.store import copies, files, renaming, rounds, schema, shelf
 from idres.store.database import Database
 from idres.store.files import StoredFile
 
@@ -23,7 +23,13 @@ Change = Callable[[Recipe], Recipe]
 _RETURNED = "It was removed earlier, and has the roles and policies that you gave it then."
 
 
-def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
+def add(
+    database: Database,
+    uploads: Sequence[Upload],
+    change: Change,
+    verify: Callable[[sql.Connection], None] | None = None,
+) -> None:
+    """`verify` sees the outcome, and may still refuse it."""
     names = [upload.source.lower() for upload in uploads]
     if twice := next(
         (upload for upload in uploads if names.count(upload.source.lower()) > 1), None
@@ -52,6 +58,7 @@ def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
                     else source.one_row_per_person
                 )
                 source = replace(source, columns=was.columns, one_row_per_person=once)
+                source = replace(source, rows=source.rows or was.rows, keep=source.keep or was.keep)
                 returned.update([source.name] * bool(was.columns))
             recipe = recipe.with_source(source)
         return recipe
@@ -95,12 +102,15 @@ def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
         _save(con, before, recipe, just_read={source.name for source, *_ in read})
         if read:
             _hide_copies(con, bytes.fromhex(key))
+        if verify:
+            verify(con)
 
 
 def update(database: Database, change: Change) -> None:
     with database.writing() as con:
         before = files.recipe(con)
         _save(con, before, change(before), just_read=set())
+        rounds.remember_checks(con)
 
 
 def put_back(database: Database, file_id: int) -> None:

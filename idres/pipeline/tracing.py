@@ -12,6 +12,7 @@ from idres.base.progress import Progress
 from idres.recipe import Recipe
 from idres.records import lineage
 from idres.records.building import Records, build_records
+from idres.records.filtering import Headed
 from idres.records.keying import key_rows
 from idres.reports import id_warnings
 from idres.store import files, saving
@@ -33,11 +34,13 @@ class Tracer:
     def trace(self, rebuilt: Sequence[StoredFile]) -> tuple[dict[str, lineage.Lineage], list[str]]:
         """Each source's lineage, and warnings. Ids are given in an order that the files' order cannot move."""
         ordered = sorted(rebuilt, key=lambda file: (file.source != self.recipe.anchor, file.source))
-        loaded = [(file, files.load(self.con, file).data) for file in ordered]
+        loaded = [(file, self._rows_used(file)) for file in ordered]
         next_id, lineages, notes = self.stored.num_rows, {}, []
         for (file, cells), (built, kept) in zip(loaded, each(self._build, loaded), strict=True):
             known_rows = saving.known_rows(self.con, file) if file.matched else None
             numbers = cells["row"].to_numpy()
+            if known_rows is not None and not np.isin(numbers, known_rows["row"]).all():
+                known_rows = None  # rows that were left out are back, and their keys say whose
             traced = lineage.trace(
                 self.scratch, built, numbers, kept, self._known(file), known_rows, next_id
             )
@@ -45,6 +48,10 @@ class Tracer:
             lineages[file.source] = traced
             notes += id_warnings.about(file, built.shared_ids, traced.ids)
         return lineages, notes
+
+    def _rows_used(self, file: StoredFile) -> pa.Table:
+        cells, source = files.load(self.con, file).data, self.recipe.source(file.source)
+        return Headed(file.file_name, file.layout).kept(self.scratch, cells, source)
 
     def _build(self, loaded: tuple[StoredFile, pa.Table]) -> tuple[Records, sql.Ints]:
         file, cells = loaded

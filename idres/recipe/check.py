@@ -58,6 +58,9 @@ class Check:
         if self.dependants and not self.amount:
             raise IdresError(f"Check {self.name!r} takes in dependants, so it needs an amount.")
 
+    def __hash__(self) -> int:
+        return hash(repr(self))  # its tables are dicts, and pages cache by the check
+
     def with_source_name(self, old: str, new: str, sources: Iterable[str]) -> "Check":
         known = list(sources)
 

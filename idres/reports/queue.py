@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.merging import conflicts, plan
+from idres.merging.duplicates import to_fix
 from idres.recipe import Policy
 from idres.reports import side_by_side, teaching
 from idres.reports.side_by_side import Line, Reason, Record
@@ -35,8 +36,13 @@ class Question:
     candidates: list[Candidate]  # the likeliest first
 
 
-def next_question(con: sql.Connection, skipped: Sequence[int] = ()) -> Question | None:
-    """The most useful open question. Skipped records come last, in the order they were skipped."""
+def next_question(
+    con: sql.Connection, skipped: Sequence[int] = (), first: Sequence[int] = ()
+) -> Question | None:
+    """The most useful open question. Skipped records come last, in the order they were skipped.
+
+    `first` are the ids of questions that go before the others, as a finding rests on them.
+    """
     lessons = teaching.learn(con)
     found = sql.rows(
         con,
@@ -44,9 +50,13 @@ def next_question(con: sql.Connection, skipped: Sequence[int] = ()) -> Question 
                    reason, signals, adjustments
             FROM open_questions WHERE record_id = (
                 SELECT record_id FROM ({teaching.usefulness(lessons)})
-                ORDER BY coalesce(list_position(?::BIGINT[], record_id), 0), useful DESC, record_id LIMIT 1)
+                ORDER BY coalesce(list_position(?::BIGINT[], record_id), 0),
+                         record_id NOT IN (SELECT record_id FROM questions
+                                           WHERE question_id IN (SELECT unnest(?::BIGINT[]))),
+                         useful DESC, record_id LIMIT 1)
             ORDER BY confidence DESC NULLS FIRST, question_id""",
         list(skipped),
+        list(first),
     )
     if not found:
         return None
@@ -115,16 +125,8 @@ def value_conflicts(con: sql.Connection, column_key: str) -> list[dict[str, Any]
     )
 
 
-DUPLICATES_TO_FIX = f"""
-    SELECT d.source, master_id_of(person) AS master_id, a.display_name AS name,
-           a.external_id AS external_id, a.source_row AS source_row, b.display_name AS duplicate_name,
-           b.external_id AS duplicate_external_id, b.source_row AS duplicate_source_row
-    FROM ({conflicts.DUPLICATES}) d JOIN records a ON a.record_id = first_record
-    JOIN records b ON b.record_id = d.record_id ORDER BY d.source, person, d.record_id"""
-
-
 def duplicates(con: sql.Connection) -> pa.Table:
-    return sql.arrow(con, f"{DUPLICATES_TO_FIX} LIMIT {PAGE}")
+    return sql.arrow(con, f"{to_fix(plan.for_result(con))} LIMIT {PAGE}")
 
 
 def held(con: sql.Connection) -> pa.Table:

@@ -1,15 +1,15 @@
 """The result in numbers: every row and every summed amount is matched, awaiting review or unmatched."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from typing import Any
 
 from idres.base import sql
 from idres.fields import EXACT_PASSES
-from idres.merging import conflicts, families, plan, snapshots, values
+from idres.merging import conflicts, families, plan, snapshots
 from idres.recipe import Reducer
-from idres.reports import merged, omissions, warnings
+from idres.reports import merged, omissions, row_choices, warnings
 from idres.store import files, questions, runs
 from idres.store.files import StoredFile
 
@@ -38,6 +38,7 @@ class TieOut:
     awaiting_review: Decimal
     unmatched: Decimal
     unreadable: int = 0
+    left_out: Decimal = Decimal(0)  # by the source's `rows`
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ class Summary:
     skipped_rows: list[dict[str, Any]]  # source, file, row, reason, text
     doubtful_rows: list[dict[str, Any]]  # the same, of rows that were kept
     left_out_columns: list[dict[str, str]]  # source, file, column, reason
+    latest_by: list[str]  # the dates that LATEST goes by
+    checks: list[dict[str, Any]] = field(default_factory=list)  # their totals, which `export` adds
 
     def to_json(self) -> dict[str, Any]:
         def plain(value: Any) -> Any:
@@ -90,10 +93,11 @@ def headline(con: sql.Connection) -> tuple[int, int]:
 
 
 def cautions(con: sql.Connection) -> list[str]:
-    last = runs.last_good(con)
+    last, recipe, result = runs.last_good(con), files.recipe(con), plan.for_result(con)
     said = [
         *(last.notes["warnings"] if last else ()),
-        *warnings.before_run(files.recipe(con), plan.for_result(con).files),
+        *warnings.before_run(recipe, result.files),
+        *row_choices.remarks(con, recipe, result),
     ]
     stranded = sql.scalar(
         con,
@@ -154,11 +158,12 @@ def summarise(con: sql.Connection) -> Summary:
         [row for file in result.files for row in omissions.noted_rows(file, skipped=True)],
         [row for file in result.files for row in omissions.noted_rows(file, skipped=False)],
         omissions.left_out_columns(result),
+        row_choices.latest_by(files.recipe(con), result),
     )
 
 
 def _rows(con: sql.Connection, result: plan.Plan) -> dict[int, TieOut]:
-    sources = {file.file_id: file.source for file in result.files}
+    sources = {file.file_id: file for file in result.files}
     parts = ", ".join(f"count_if(state = '{state}')" for state in STATES)
     counted = sql.rows(
         con,
@@ -167,21 +172,29 @@ def _rows(con: sql.Connection, result: plan.Plan) -> dict[int, TieOut]:
             WHERE file_id IN ({", ".join(map(str, sources))}) GROUP BY file_id""",
     )
     return {
-        file_id: TieOut(sources[file_id], "rows", total, matched, waiting, rest)
+        file_id: TieOut(
+            sources[file_id].source, "rows", total, matched, waiting, rest, 0, total - used
+        )
         for file_id, *counts in counted
-        for total, matched, waiting, rest in [map(Decimal, counts)]
+        for total, used, matched, waiting, rest in [
+            map(Decimal, [sources[file_id].row_count, *counts])
+        ]
     }
 
 
 def _sums(con: sql.Connection, result: plan.Plan, file: StoredFile) -> Iterator[TieOut]:
     parts = ", ".join(f"coalesce(sum(amount) FILTER (state = '{state}'), 0)" for state in STATES)
-    for one in result.inputs:
-        if one.file is file and one.reducer == Reducer.SUM:
+    for one in {one.column.name: one for one in result.inputs if one.file is file}.values():
+        if one.reducer == Reducer.SUM:
             *sums, unreadable = sql.rows(
                 con,
                 f"""SELECT coalesce(sum(amount), 0), {parts}, count(cell) - count(amount)
                     FROM (SELECT {one.column.number()} AS amount, {one.column.cell} AS cell, state
-                          FROM {values.rows_of(file)} JOIN states USING (person))""",
+                          FROM {file.cells} LEFT JOIN (FROM record_rows JOIN assignments USING (record_id)
+                              JOIN states USING (person) WHERE file_id = {file.file_id}) USING (row))""",
             )[0]
             total, matched, waiting, rest = map(Decimal, sums)
-            yield TieOut(file.source, one.column.name, total, matched, waiting, rest, unreadable)
+            left_out = total - matched - waiting - rest
+            yield TieOut(
+                file.source, one.column.name, total, matched, waiting, rest, unreadable, left_out
+            )

@@ -9,10 +9,12 @@ from idres.base.errors import IdresError
 from idres.base.graph import Groups
 from idres.store import files, forget, marks, people, questions, schema
 
+EXPLAIN = "explain"
+
 
 @dataclass(frozen=True)
 class Decision:
-    kind: str  # same, different, detach, pick, keep, person, not_a_person or undo
+    kind: str  # same, different, detach, pick, keep, person, not_a_person, explain or undo
     record_id: int | None = None
     others: Sequence[int] = ()
     reason: str = ""
@@ -114,6 +116,20 @@ def mark(con: sql.Connection, record_id: int, *, person: bool, reason: str = "")
     """A record is, or is not, a person. One that is not loses its automatic links."""
     kind = marks.PERSON if person else marks.NOT_A_PERSON
     return _commit(con, [Decision(kind, record_id, reason=reason)])[0]
+
+
+def explain(con: sql.Connection, person: int, check: str, seal: str, reason: str) -> int:
+    """A finding is in order, for as long as the values that `seal` stands for."""
+    if not reason.strip():
+        raise IdresError("Say why the finding is in order.")
+    founder, key = people.founder_of(con, person), check_key(check)
+    return _append(
+        con, Decision(EXPLAIN, founder, reason=reason.strip(), column_key=key, value=seal)
+    )
+
+
+def check_key(name: str) -> str:
+    return f"check:{name.replace(':', ' ')}"
 
 
 def undo(con: sql.Connection, decision_id: int | None = None, reason: str = "") -> int:

@@ -9,7 +9,7 @@ from idres.base.errors import IdresError
 from idres.fields.name.spelling import spellings
 from idres.intake.row_notes import RowNote
 from idres.records.rules import RECORD_FEATURES
-from idres.store import decisions, files, people, runs, schema, shelf
+from idres.store import decisions, files, left_out, people, runs, schema, shelf
 from idres.store.files import StoredFile
 
 ERASED = "erased"  # the key of such a record
@@ -40,6 +40,7 @@ def person(con: sql.Connection, number: int) -> int:
             f"They are all that {alone[0].file_name} holds. Erase the source {alone[0].source} first."
         )
     _clear_row_notes(con, stored)
+    unused = sum(left_out.erase(con, file, _DOOMED) for file in stored)
     for file in stored:
         if file in emptied:
             _drop(con, file)
@@ -54,7 +55,7 @@ def person(con: sql.Connection, number: int) -> int:
         """UPDATE merge_log SET reason = ''
            WHERE list_has_any(list_concat(others, [record_id], alongside), (SELECT list(record_id) FROM doomed))"""
     )
-    _empty_records(con, people.master_id(number), rows := sum(counts.values()))
+    _empty_records(con, people.master_id(number), rows := sum(counts.values()) + unused)
     return int(rows)
 
 

@@ -15,8 +15,15 @@ def put(con: sql.Connection, source: Source, file: StoredFile) -> None:
         if (settings := source.column(column.name)) != ColumnSettings(column.guess)
     }
     drop(con, source.name)
-    if chosen or file.matched or source.one_row_per_person is not None:
+    if (
+        chosen
+        or file.matched
+        or source.rows
+        or source.keep
+        or source.one_row_per_person is not None
+    ):
         kept = Source(source.name, source.file, source.one_row_per_person, columns=chosen)
+        kept = replace(kept, rows=source.rows, keep=source.keep)
         text = replace(default_recipe(), sources=(kept,)).to_toml()
         con.execute("INSERT INTO shelved_settings VALUES (?, ?)", [source.name, text])
 

@@ -1,0 +1,203 @@
+"""The checks that these files' columns fit, written in their own headers and values."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from idres.base import sql
+from idres.base.paths import config
+from idres.checks import deducting
+from idres.checks.binding import MANAGER_ROLES, shape
+from idres.checks.recognising import Standing, amount_in, is_a, period_in, standing_in, values_in
+from idres.fields.bank_account import BANK_ACCOUNT
+from idres.fields.gov_id import GOV_ID
+from idres.fields.kit.layout import Column
+from idres.fields.kit.text import compact
+from idres.fields.login import LOGIN
+from idres.fields.relationship import RELATIONSHIP
+from idres.fields.status import TERMINATION_DATE
+from idres.merging import plan
+from idres.recipe import Check, Clause, Condition, Differs, Later, Operator
+from idres.store import files
+from idres.store.files import StoredFile
+
+_ANY_ROW = Condition()
+_MONEY = ("invoice", "deductions", "pay", "hours")
+
+
+@dataclass(frozen=True)
+class _Draft:
+    key: str  # in config/checks.toml
+    about: StoredFile  # which tells it from another of its kind
+    settings: dict[str, object]
+
+
+def offers(con: sql.Connection) -> list[Check]:
+    """Less those that the recipe has already, by name or by what they test."""
+    used, held = plan.for_result(con).files, files.recipe(con).checks
+    sources = [file.source for file in used]
+    drafts = list(_drafts(con, used))
+    found: dict[str, Check] = {}
+    for draft in drafts:
+        entry = config("checks")["ready_made"][draft.key]
+        several = sum(other.key == draft.key for other in drafts) > 1
+        name = entry["name"] + f" ({draft.about.source})" * several
+        found.setdefault(name, Check(name, **draft.settings))  # type: ignore[arg-type]
+
+    def tests(check: Check) -> object:
+        return shape(check, sources), list(check.in_), list(check.not_in)
+
+    return [
+        check
+        for check in found.values()
+        if all(check.name.lower() != c.name.lower() and tests(check) != tests(c) for c in held)
+    ]
+
+
+def _drafts(con: sql.Connection, used: Sequence[StoredFile]) -> Iterator[_Draft]:
+    kinds = {kind: [f for f in used if is_a(f, kind) and amount_in(f, kind)] for kind in _MONEY}
+    invoices = [file for file in kinds["invoice"] if file not in kinds["deductions"]]
+    roster = _roster(con, used, [*invoices, *kinds["deductions"]])
+    staff = standing_in(con, roster) if roster else Standing()
+    others = [file for file in used if file is not roster]
+    for file in others:
+        if (
+            roster
+            and (is_a(file, "accounts") or file.layout.having(LOGIN))
+            and not any(file in own for own in kinds.values())
+        ):
+            yield from _of_access(roster, staff, file, standing_in(con, file))
+    for file in invoices:
+        if roster:
+            yield from _after_leaving("billed_after_leaving", roster, staff, file, "invoice")
+            yield from _of_strangers(con, roster, file)
+        for deductions in kinds["deductions"]:
+            yield from _of_deductions(con, deductions, file)
+    payrolls = [file for file in kinds["pay"] if file not in (*invoices, *kinds["deductions"])]
+    for file in payrolls:
+        if roster and file is not roster:
+            yield from _after_leaving("paid_after_leaving", roster, staff, file, "pay")
+        for hours in (f for f in kinds["hours"] if f not in payrolls and f is not roster):
+            yield _of_hours(hours, file)
+    for file in used:
+        for column in file.layout.having(BANK_ACCOUNT)[:1]:
+            yield _Draft("shared_bank_account", file, {"shared": _at(file, column)})
+        for column in file.layout.having(GOV_ID)[:1]:
+            yield _Draft("shared_gov_id", file, {"shared": _at(file, column)})
+    if roster and staff.gone and roster.layout.having(*MANAGER_ROLES):
+        own = {
+            "in_": {roster.source: staff.staying or _ANY_ROW},
+            "manager": {roster.source: staff.gone},
+        }
+        yield _Draft("manager_has_left", roster, {**own})
+
+
+def _roster(
+    con: sql.Connection, used: Sequence[StoredFile], ledgers: Sequence[StoredFile]
+) -> StoredFile | None:
+    """The list of staff: the first that says who has left, or else the first that could be one."""
+    lists = [file for file in used if file not in ledgers]
+    plain = [file for file in lists if not is_a(file, "accounts")]
+    dated = [file for file in lists if file.layout.having(TERMINATION_DATE)]
+    candidates = [*(f for f in plain if standing_in(con, f).gone), *dated, *plain]
+    return candidates[0] if candidates else None
+
+
+def _at(file: StoredFile, column: Column | None) -> str | None:
+    return column and f"{file.source}.{column.name}"
+
+
+def _leavers(roster: StoredFile, staff: Standing) -> dict[str, dict[str, Condition]]:
+    """Someone who came back has a row that says that they left, and another that does not."""
+    return {
+        "in_": {roster.source: staff.gone or _ANY_ROW},
+        "not_in": {roster.source: staff.staying} if staff.staying else {},
+    }
+
+
+def _of_access(
+    roster: StoredFile, staff: Standing, accounts: StoredFile, state: Standing
+) -> Iterator[_Draft]:
+    enabled = {accounts.source: state.staying or _ANY_ROW}
+    if staff.gone:
+        left = _leavers(roster, staff)
+        yield _Draft("left_with_access", accounts, {**left, "in_": left["in_"] | enabled})
+    nobody = {"in_": enabled, "not_in": {roster.source: _ANY_ROW}}
+    yield _Draft("account_of_nobody", accounts, {**nobody})
+    if staff.working or not staff.gone:
+        lacking = {
+            "in_": {roster.source: staff.working or _ANY_ROW},
+            "not_in": {accounts.source: _ANY_ROW},
+        }
+        yield _Draft("no_account", accounts, {**lacking})
+
+
+def _after_leaving(
+    key: str, roster: StoredFile, staff: Standing, ledger: StoredFile, kind: str
+) -> Iterator[_Draft]:
+    if not staff.gone:
+        return
+    left = _leavers(roster, staff)
+    settings: dict[str, object] = {**left, "in_": left["in_"] | {ledger.source: _ANY_ROW}}
+    settings["amount"] = _at(ledger, amount_in(ledger, kind))
+    if ledger.layout.having(RELATIONSHIP):
+        settings["dependants"] = True
+    period, ended = period_in(ledger), next(iter(roster.layout.having(TERMINATION_DATE)), None)
+    if (charged := _at(ledger, period)) and (last_day := _at(roster, ended)):
+        settings["later"] = Later(charged, last_day, config("checks")["ready_made"][key]["days"])
+    yield _Draft(key, ledger, settings)
+
+
+def _of_strangers(con: sql.Connection, roster: StoredFile, invoice: StoredFile) -> Iterator[_Draft]:
+    clauses = []
+    for column in invoice.layout.having(RELATIONSHIP)[:1]:
+        own = [
+            v
+            for v in values_in(con, invoice, column)
+            if compact(v) in config("names")["subscribers"]
+        ]
+        clauses += [Clause(column.name, Operator.IS, tuple(own))] * bool(own)
+    settings = {
+        "in_": {invoice.source: Condition(tuple(clauses))},
+        "not_in": {roster.source: _ANY_ROW},
+        "amount": _at(invoice, amount_in(invoice, "invoice")),
+        "dependants": bool(clauses) or None,
+    }
+    yield _Draft("billed_for_nobody", invoice, {**settings})
+
+
+def _of_deductions(
+    con: sql.Connection, ledger: StoredFile, invoice: StoredFile
+) -> Iterator[_Draft]:
+    amount = amount_in(ledger, "deductions")
+    if amount is None or (found := deducting.learn(con, ledger, amount, invoice)) is None:
+        return
+    deducted = {ledger.source: found.condition}
+    unbilled = {
+        "in_": deducted,
+        "not_in": {invoice.source: _ANY_ROW},
+        "amount": _at(ledger, amount),
+    }
+    yield _Draft("deducted_not_billed", invoice, {**unbilled})
+    if found.share:
+        within = config("checks")["ready_made"]["wrong_deduction"]["within"]
+        sides = (f"{ledger.source}.{amount.name}", f"{invoice.source}.{found.share.name}")
+        unequal = {
+            "in_": deducted | {invoice.source: _ANY_ROW},
+            "differs": Differs(*sides, found.times, within),
+        }
+        yield _Draft("wrong_deduction", invoice, {**unequal})
+        owed = Condition((Clause(found.share.name, Operator.ABOVE, (0,)),))
+        undeducted = {"in_": {invoice.source: owed}, "not_in": deducted, "amount": sides[1]}
+        yield _Draft("billed_not_deducted", invoice, {**undeducted})
+
+
+def _of_hours(hours: StoredFile, payroll: StoredFile) -> _Draft:
+    def some(file: StoredFile, kind: str) -> dict[str, Condition]:
+        columns = filter(None, [amount_in(file, kind)])
+        return {
+            file.source: Condition(tuple(Clause(c.name, Operator.ABOVE, (0,)) for c in columns))
+        }
+
+    worked = _at(hours, amount_in(hours, "hours"))
+    settings = {"in_": some(hours, "hours"), "not_in": some(payroll, "pay"), "amount": worked}
+    return _Draft("hours_no_pay", hours, {**settings})

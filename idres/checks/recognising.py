@@ -1,0 +1,124 @@
+"""What a file is, and which of its columns and values say what, by the words in config/checks.toml."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from idres.base import sql
+from idres.base.paths import config
+from idres.fields.assignment import WORK_DATE
+from idres.fields.kit.layout import Column
+from idres.fields.kit.role import OTHER
+from idres.fields.kit.text import words
+from idres.fields.status import STATUS, TERMINATION_DATE
+from idres.intake.headers import is_added_up
+from idres.recipe import Clause, Condition, Operator
+from idres.store.files import StoredFile
+
+MOST_VALUES = 500
+_FLAG_WORDS = {"is", "account", "user", "employee", "flag", "sign", "in"}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The rows of those who have left or whose account is shut, of the rest, and of those at work."""
+
+    gone: Condition | None = None
+    staying: Condition | None = None
+    working: Condition | None = None
+
+
+def values_in(con: sql.Connection, file: StoredFile, column: Column) -> list[str]:
+    """The commonest first, each in one of its spellings."""
+    if column.hashed or column.role.on_screen:
+        return []
+    found = sql.rows(
+        con,
+        f"""SELECT arg_max({column.shown()}, (n, {column.cell})) AS value
+            FROM (SELECT {column.cell}, count(*) AS n FROM {file.cells} WHERE {column.cell} IS NOT NULL GROUP BY 1)
+            GROUP BY lower({column.shown()}) ORDER BY sum(n) DESC, value LIMIT {MOST_VALUES}""",
+    )
+    return [value for (value,) in found]
+
+
+def mentions(text: str, phrases: Iterable[str]) -> bool:
+    said = f" {' '.join(words(text))} "
+    return any(f" {phrase} " in said for phrase in phrases)
+
+
+def is_a(file: StoredFile, kind: str) -> bool:
+    names = [file.source, *(column.name for column in file.layout.columns)]
+    return any(mentions(name, config("checks")["files"][kind]) for name in names)
+
+
+def amounts_in(file: StoredFile) -> list[Column]:
+    return [
+        c
+        for c in file.layout.having(OTHER)
+        if c.is_amount and not c.is_date and is_added_up(c.name)
+    ]
+
+
+def amount_in(file: StoredFile, kind: str) -> Column | None:
+    return _best(amounts_in(file), kind)
+
+
+def period_in(file: StoredFile) -> Column | None:
+    """The date that a charge or a payment is for. A period's start comes before its end."""
+    dated = [column for column in file.layout.having(OTHER, WORK_DATE) if column.is_date]
+    # When cover began or ends is a fact about the member, and not about this bill.
+    dated = [c for c in dated if not mentions(c.name, config("checks")["not_a_period"])]
+    return _best(dated, "period") or next(iter(file.layout.having(WORK_DATE)), None)
+
+
+def _best(columns: Sequence[Column], kind: str) -> Column | None:
+    phrases = config("checks")["columns"][kind]
+    return next((c for phrase in phrases for c in columns if mentions(c.name, [phrase])), None)
+
+
+def standing_in(con: sql.Connection, file: StoredFile) -> Standing:
+    """By a yes-or-no column such as Enabled, or else a status, or else a termination date."""
+    for column in file.layout.having(OTHER, STATUS):
+        if found := _by_flag(con, file, column):
+            return found
+    for column in file.layout.having(STATUS):
+        if found := _by_status(column, values_in(con, file, column)):
+            return found
+    for column in file.layout.having(TERMINATION_DATE)[:1]:
+        ended, open_ended = (Clause(column.name, Operator.BLANK, (), no) for no in (True, False))
+        return Standing(Condition((ended,)), Condition((open_ended,)), Condition((open_ended,)))
+    return Standing()
+
+
+def _one_of(column: Column, values: Sequence[str], *, negated: bool = False) -> Condition | None:
+    clause = Clause(column.name, Operator.IS, tuple(sorted(values)), negated)
+    return Condition((clause,)) if values else None
+
+
+def _by_flag(con: sql.Connection, file: StoredFile, column: Column) -> Standing | None:
+    known = config("checks")
+    header = " ".join(word for word in words(column.name) if word not in _FLAG_WORDS)
+    if header not in (*known["open_flags"], *known["shut_flags"]):
+        return None
+    values = values_in(con, file, column)
+    yes, no = ([v for v in values if " ".join(words(v)) in known[word]] for word in ("yes", "no"))
+    if not values or len(yes) + len(no) < len(values):
+        return None
+    if header in known["open_flags"]:
+        return Standing(_one_of(column, no), _one_of(column, yes), _one_of(column, yes))
+    others = _one_of(column, yes, negated=True)  # a blank is a no
+    return Standing(_one_of(column, yes), others, others)
+
+
+def _by_status(column: Column, values: Sequence[str]) -> Standing | None:
+    known = config("checks")
+
+    def says(value: str, state: str) -> bool:
+        return mentions(value, known[state]) or value.lower() in known.get(f"{state}_codes", ())
+
+    away = [value for value in values if says(value, "away")]
+    gone = [v for v in values if v not in away and (says(v, "left") or says(v, "closed"))]
+    rest = [value for value in values if value not in gone]
+    working = [value for value in rest if value not in away and says(value, "working")]
+    if not (gone or working):
+        return None
+    return Standing(_one_of(column, gone), _one_of(column, rest), _one_of(column, working))

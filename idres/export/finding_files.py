@@ -1,0 +1,75 @@
+"""Findings in the outputs: their totals in the summary, and a workbook of their own."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idres.base import sql
+from idres.checks import findings, listing
+from idres.checks.findings import STATUSES, Tally
+from idres.export.writers import Sheet, write_csv, write_workbook
+from idres.reports.summary import Summary, summarise
+
+FINDINGS, FINDINGS_WORKBOOK = "findings.csv", "findings.xlsx"
+_NUMBERS = ("amount", "difference")
+
+
+def summarised(con: sql.Connection) -> Summary:
+    found, tallies = summarise(con), findings.tallies(con)
+    return replace(
+        found,
+        checks=[totals(tally) for tally in tallies],
+        warnings=[*remarks(tallies), *found.warnings],
+    )
+
+
+def remarks(tallies: Sequence[Tally]) -> list[str]:
+    broken = [f"{tally.problem} It was not run." for tally in tallies if tally.problem]
+    return broken + [warning for tally in tallies for warning in tally.warnings]
+
+
+def totals(tally: Tally) -> dict[str, Any]:
+    own = {key: value for key, value in asdict(tally).items() if key != "warnings"}
+    return own | {"amount": None if tally.amount is None else float(tally.amount)}
+
+
+def summary_rows(checks: Sequence[dict[str, Any]]) -> list[list[Any]]:
+    heading = ["Findings", "To act on", "Amount", "Need review", *map(str.capitalize, STATUSES)]
+    rows = [
+        [one["check"], one["problem"]]
+        if one["problem"]
+        else [
+            *(one["check"], one["findings"], "" if one["amount"] is None else one["amount"]),
+            *(one["needs_review"], *one["statuses"].values()),
+        ]
+        for one in checks
+    ]
+    return [heading, *rows]
+
+
+def sheet(con: sql.Connection) -> Sheet:
+    return Sheet("Findings", listing.every_finding(con), _NUMBERS)
+
+
+def write_findings(con: sql.Connection, out: IO[bytes]) -> None:
+    write_csv(listing.every_finding(con), out)
+
+
+def write_findings_workbook(con: sql.Connection, out: IO[bytes]) -> None:
+    """The totals and what each check asks, and then a sheet for each."""
+    tallies, every = findings.tallies(con), listing.every_finding(con)
+    rows = summary_rows([totals(tally) for tally in tallies])
+    rows += [[], ["What was checked", ""], *([tally.check, tally.sentence] for tally in tallies)]
+    if said := remarks(tallies):
+        rows += [[], ["Worth knowing", ""], *([remark] for remark in said)]
+
+    def own(check: str) -> pa.Table:
+        table = every.filter(pc.equal(every["check"], check)).drop_columns("check")
+        used = (n for n in table.column_names if n == "note" or table[n].null_count < len(table))
+        return table.select(list(used))
+
+    listed = (tally.check for tally in tallies if any(tally.statuses.values()))
+    write_workbook(rows, (Sheet(check, own(check), _NUMBERS) for check in listed), out)
