@@ -36,7 +36,8 @@ def learn(
         f"count_if(taken <> 0 AND abs(taken::DOUBLE * {t} - {s.cell}) <= {within})" for s, t in ways
     )
     best: tuple[tuple[int, float], Deducted | None] = ((0, _OVERLAPPING), None)
-    for column in _code_columns(con, ledger) or [None]:
+    coded: list[Column | None] = [*_code_columns(con, ledger)]
+    for column in coded or [None]:
         found = sql.rows(
             con,
             f"""WITH billed AS MATERIALIZED (

@@ -103,7 +103,7 @@ def _roster(
 
 
 def _at(file: StoredFile, column: Column | None) -> str | None:
-    return column and f"{file.source}.{column.name}"
+    return f"{file.source}.{column.name}" if column else None
 
 
 def _leavers(roster: StoredFile, staff: Standing) -> dict[str, dict[str, Condition]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from idres.cli import commands
+from idres.recipe import Job
 
 
 def parser() -> argparse.ArgumentParser:
@@ -92,4 +93,5 @@ def parser() -> argparse.ArgumentParser:
     sample.add_argument("folder", type=Path, metavar="DIR")
     sample.add_argument("--people", type=int, default=400, metavar="N")
     sample.add_argument("--seed", type=int, default=1, metavar="N")
+    sample.add_argument("--job", type=Job, choices=list(Job), default=Job.MERGE)
     return top

@@ -187,8 +187,8 @@ def erase(arguments: argparse.Namespace) -> None:
 
 
 def sample(arguments: argparse.Namespace) -> None:
-    """write a made-up company's exports, with their truth.csv"""
-    write_sample(arguments.folder, arguments.people, arguments.seed)
+    """write a made-up company's exports for a job, with the truth about them"""
+    write_sample(arguments.folder, arguments.people, arguments.seed, arguments.job)
     print(f"The files are in {arguments.folder}")
 
 

@@ -1,5 +1,5 @@
-"""A made-up company's exports from four systems, with the truth about who is who."""
+"""A made-up company's exports for each job, with the truth about them."""
 
-from idres.sample.systems import sample_files, write_sample
+from idres.sample.systems import ANSWERS, sample_files, write_sample
 
-__all__ = ["sample_files", "write_sample"]
+__all__ = ["ANSWERS", "sample_files", "write_sample"]

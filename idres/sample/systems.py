@@ -15,8 +15,11 @@ from anyascii import anyascii
 
 from idres.base.errors import IdresError
 from idres.export.delivery import to_folder
+from idres.recipe import Job
+from idres.sample import situations
 from idres.sample.staff import DEPARTMENTS, NICKNAMES, Person, make_people
 
+ANSWERS = ("truth.csv", situations.PLANTED)
 MAX_PEOPLE = 500_000
 HEADERS = {
     "hris.csv": "Employee ID,First Name,Last Name,Work Email,Date of Birth,Hire Date,Department,Job Title,Zip",
@@ -32,10 +35,10 @@ _PHONES = ("({}) {}-{}", "{}-{}-{}", "+1 {} {} {}", "{}{}{}", "{}.{}.{}", "1-{}-
 Row = list[str]
 
 
-def write_sample(folder: Path, people: int = 400, seed: int = 1) -> None:
-    made = sample_files(people, seed)
+def write_sample(folder: Path, people: int = 400, seed: int = 1, job: Job = Job.MERGE) -> None:
+    made = sample_files(people, seed, job)
     for name in made:
-        if (folder / name).is_file() and not (folder / "truth.csv").is_file():
+        if (folder / name).is_file() and not any((folder / key).is_file() for key in ANSWERS):
             raise IdresError(
                 f"{folder / name} already exists. Choose an empty folder for the sample."
             )
@@ -46,11 +49,13 @@ def _write(data: bytes, out: IO[bytes]) -> None:
     out.write(data)
 
 
-def sample_files(people: int = 400, seed: int = 1) -> dict[str, bytes]:
-    """The four exports, the anchor first, and truth.csv. A person has about 3.4 rows."""
+def sample_files(people: int = 400, seed: int = 1, job: Job = Job.MERGE) -> dict[str, bytes]:
+    """The exports, the anchor first, and one of `ANSWERS`. To merge, a person has about 3.4 rows."""
     if not 1 <= people <= MAX_PEOPLE:
         raise IdresError(f"The sample can have 1 to {MAX_PEOPLE:,} people.")
     rng = random.Random(seed)
+    if job != Job.MERGE:
+        return {name: _csv(own) for name, own in situations.rows_for(job, people, rng).items()}
     company = _Company(people, rng)
     rows: dict[str, list[tuple[str, Row]]] = {name: [] for name in HEADERS}
     for person in make_people(people, rng):
