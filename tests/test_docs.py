@@ -38,7 +38,8 @@ def run(command, folder):
 
 def test_the_examples_run(tmp_path):
     (tmp_path / "recipe.toml").write_text(examples("recipe.md", "toml")[0], "utf-8")
-    for name in ("commands.md", "recipe.md"):
+    (tmp_path / "checks.toml").write_text(examples("checks.md", "toml")[0], "utf-8")
+    for name in ("commands.md", "recipe.md", "checks.md"):
         run(["bash", "-ec", "\n".join(examples(name, "sh"))], tmp_path)
     run([sys.executable, "-c", "\n".join(examples("python-api.md", "python"))], tmp_path)
 

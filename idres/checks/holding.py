@@ -114,7 +114,7 @@ def _steps(bound: Bound, units: str = "") -> str:
         part = bound.parts[_place(bound, bound.shared)]
         steps["holders"] = f"""
             SELECT {_shared_key(bound.shared.column)} AS shared, person, min(record_id) AS record_id
-            FROM {rows_of(part.file)} WHERE {headed(part.file).holds(part.condition)} GROUP BY ALL
+            FROM {rows_of(part.file)} WHERE {headed(part.file).holds(part.condition)} GROUP BY 1, 2
             QUALIFY shared IS NOT NULL AND count(*) OVER (PARTITION BY shared) > 1"""
     for n, part in enumerate(bound.parts):
         steps[f"kept{n}"] = _kept(bound, part, f"base{n}")

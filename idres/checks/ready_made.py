@@ -70,8 +70,9 @@ def _drafts(con: sql.Connection, used: Sequence[StoredFile]) -> Iterator[_Draft]
         if roster:
             yield from _after_leaving("billed_after_leaving", roster, staff, file, "invoice")
             yield from _of_strangers(con, roster, file)
+        employed = {roster.source: staff.staying} if roster and staff.staying else {}
         for deductions in kinds["deductions"]:
-            yield from _of_deductions(con, deductions, file)
+            yield from _of_deductions(con, deductions, file, employed)
     payrolls = [file for file in kinds["pay"] if file not in (*invoices, *kinds["deductions"])]
     for file in payrolls:
         if roster and file is not roster:
@@ -166,7 +167,7 @@ def _of_strangers(con: sql.Connection, roster: StoredFile, invoice: StoredFile) 
 
 
 def _of_deductions(
-    con: sql.Connection, ledger: StoredFile, invoice: StoredFile
+    con: sql.Connection, ledger: StoredFile, invoice: StoredFile, employed: dict[str, Condition]
 ) -> Iterator[_Draft]:
     amount = amount_in(ledger, "deductions")
     if amount is None or (found := deducting.learn(con, ledger, amount, invoice)) is None:
@@ -187,7 +188,11 @@ def _of_deductions(
         }
         yield _Draft("wrong_deduction", invoice, {**unequal})
         owed = Condition((Clause(found.share.name, Operator.ABOVE, (0,)),))
-        undeducted = {"in_": {invoice.source: owed}, "not_in": deducted, "amount": sides[1]}
+        undeducted = {
+            "in_": {invoice.source: owed} | employed,
+            "not_in": deducted,
+            "amount": sides[1],
+        }
         yield _Draft("billed_not_deducted", invoice, {**undeducted})
 
 
