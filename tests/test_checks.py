@@ -285,7 +285,8 @@ def test_a_finding_that_rests_on_a_question_says_so_and_the_question_comes_first
 def test_ready_made_checks_are_offered_where_the_columns_fit():
     workspace = matched(
         staff=HRIS.replace("Left on", "Termination Date"),
-        payroll="Email,Pay Date,Gross Pay\nb@x.example,2026-06-30,900\ne@x.example,2026-05-31,700\na@x.example,2026-06-30,0",
+        payroll="Email,Pay Date,Gross Pay\nb@x.example,2026-06-30,900"
+        "\ne@x.example,2026-05-31,700\na@x.example,2026-06-30,0",
         time="Email,Hours\na@x.example,8\ne@x.example,7",
     )
     offers = workspace.read(ready_made.offers)
