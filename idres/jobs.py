@@ -12,7 +12,8 @@ from typing import Any, TypeAlias
 import duckdb
 import pandas as pd
 
-from idres.base import sql
+from idres.base import disk, sql
+from idres.base.disk import folded
 from idres.base.errors import IdresError
 from idres.base.progress import Progress
 from idres.export import comparison, delivery, resolved
@@ -36,7 +37,7 @@ def load_recipe(path: PathLike | None) -> Recipe | None:
     try:
         return parse_recipe(Path(path).read_text(encoding="utf-8-sig"), Path(path).name)
     except OSError as error:
-        raise IdresError(f"{path}: {error.strerror}. Check the recipe's name and folder.") from None
+        raise disk.refusal(error, path) from None
     except UnicodeError:
         raise IdresError(f"{path} is not UTF-8 text. Save the recipe as UTF-8.") from None
 
@@ -61,8 +62,8 @@ def match(
         _upload(name, table, number, recipe or held)
         for number, (name, table) in enumerate(tables, 1)
     ]
-    given = {upload.source.lower() for upload in uploads}
-    if recipe and recipe.sources and not given & {source.name.lower() for source in recipe.sources}:
+    given = {folded(upload.source) for upload in uploads}
+    if recipe and recipe.sources and not given & {folded(source.name) for source in recipe.sources}:
         raise IdresError(
             f"The recipe is for {', '.join(source.name for source in recipe.sources)}, and no file "
             f"has such a name. Name them outright, as in {recipe.sources[0].name}={uploads[0].file_name}."
@@ -72,14 +73,14 @@ def match(
         chosen = _over(recipe, stored, given) if recipe else stored
         for upload in uploads:
             chosen = chosen.with_source(upload.applied_to(chosen))
-        spelled = {source.name.lower(): source.name for source in chosen.sources}
+        spelled = {folded(source.name): source.name for source in chosen.sources}
         known = [
             name
             for name in (recipe and recipe.anchor, stored.anchor)
-            if name and name.lower() in spelled
+            if name and folded(name) in spelled
         ]
         name = _anchor(anchor, tables, uploads) or [*known, uploads[0].source][0]
-        return replace(chosen, anchor=spelled.get(name.lower(), name))
+        return replace(chosen, anchor=spelled.get(folded(name), name))
 
     workspace.add(uploads, settings)
     uploads.clear()  # their bytes are not needed during the run
@@ -88,11 +89,11 @@ def match(
 
 def _over(recipe: Recipe, stored: Recipe, given: set[str]) -> Recipe:
     """A recipe's settings, for the sources that have a file, and the workspace's other sources."""
-    held = {source.name.lower(): source for source in stored.sources}
+    held = {folded(source.name): source for source in stored.sources}
     listed = {
         key: replace(source, name=held[key].name) if key in held else source
         for source in recipe.sources
-        if (key := source.name.lower()) in given | held.keys()
+        if (key := folded(source.name)) in given | held.keys()
     }
     others = [source for key, source in held.items() if key not in listed]
     return replace(recipe, sources=(*listed.values(), *others), anchor=None)
@@ -111,12 +112,12 @@ def export(
         writers = resolved.writers(con, Selection(), totals, excel=excel, at_once=at_once)
         if recipe and delivery.same_file(Path(recipe), folder / resolved.RECIPE):
             writers[resolved.RECIPE_AS_RUN] = writers.pop(resolved.RECIPE)
-        delivery.to_folder(writers, folder, at_once=at_once)
+        cut = delivery.to_folder(writers, folder, at_once=at_once)
         older = sorted(
             p.name for p in folder.iterdir() if resolved.is_output(p.name) and p.name not in writers
         )
         stale = f"{folder} still holds {', '.join(older)} from an earlier run. This run did not write that."
-        return replace(totals(), warnings=totals().warnings + [stale] * bool(older))
+        return replace(totals(), warnings=totals().warnings + cut + [stale] * bool(older))
 
     with suppress(duckdb.OutOfMemoryException), con.cursor() as own, ThreadPoolExecutor(1) as pool:
         return write(pool.submit(summarise, own).result, at_once=True)
@@ -133,7 +134,7 @@ def compare_files(
     stems = [
         name or (Path(t).stem if isinstance(t, str | os.PathLike) else "") for name, t in (old, new)
     ]
-    if not all(stems) or stems[0].lower() == stems[1].lower():
+    if not all(stems) or folded(stems[0]) == folded(stems[1]):
         old, new = ("old", old[1]), ("new", new[1])
     with Workspace() as workspace:
         match(workspace, [old, new], None, recipe, progress)
@@ -142,7 +143,7 @@ def compare_files(
         warnings = workspace.read(cautions)
     if out:
         progress.stage("writing")
-        delivery.to_folder(comparison.writers(found), out)
+        warnings += delivery.to_folder(comparison.writers(found), out)
     return found, warnings
 
 
@@ -188,9 +189,13 @@ def _upload(name: str | None, table: Given, number: int, recipe: Recipe | None) 
         return Upload(name or f"table{number}", name or f"table{number}", table)
     upload = Upload.of_path(Path(table), name)
     sources = recipe.sources if recipe and not name else ()
-    if all(source.name.lower() != upload.source.lower() for source in sources):
+    if all(folded(source.name) != folded(upload.source) for source in sources):
         # A source that has had this very file is that source, whatever it is called.
-        known = [source.name for source in sources if source.file == upload.file_name]
+        known = [
+            source.name
+            for source in sources
+            if disk.composed(source.file or "") == upload.file_name
+        ]
         return replace(upload, source=known[0]) if len(known) == 1 else upload
     return upload
 
@@ -205,5 +210,5 @@ def _anchor(
     for (_, table), upload in zip(tables, uploads, strict=True):
         if isinstance(table, str | os.PathLike) and Path(table).resolve() == Path(text).resolve():
             return upload.source
-    by_name = [upload.source for upload in uploads if upload.file_name == text]
+    by_name = [upload.source for upload in uploads if upload.file_name == disk.composed(text)]
     return by_name[0] if by_name else text.partition("=")[0]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 
+from idres.base import disk
 from idres.base.errors import IdresError, OutOfMemory
 from idres.base.paths import home
 
@@ -28,6 +29,8 @@ def guarded() -> Iterator[None]:
     except MemoryError as error:
         raise OutOfMemory() from error
     except Exception as error:
+        if isinstance(error, OSError) and error.filename:
+            raise disk.refusal(error) from error
         said = f"Something went wrong that idres did not foresee ({type(error).__name__})."
         raise Unforeseen(f"{said} {_logged(error)}") from error
 

@@ -1,8 +1,9 @@
 """How far a run has come, and the way to stop it."""
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 import duckdb
 
@@ -58,3 +59,23 @@ class Progress:
             name: round(end - start, 3)
             for (name, start), end in zip(self._starts, ends, strict=False)
         }
+
+
+_FOLLOWED: ContextVar[Progress | None] = ContextVar("followed", default=None)
+
+
+@contextmanager
+def following(progress: Progress) -> Iterator[None]:
+    """Have this thread's calls of `reached` show in `progress`, and end if it is cancelled."""
+    token = _FOLLOWED.set(progress)
+    try:
+        yield
+    finally:
+        _FOLLOWED.reset(token)
+
+
+def reached(label: str, fraction: float) -> None:
+    """For long work outside a run, such as writing a workbook."""
+    if progress := _FOLLOWED.get():
+        progress.check()
+        progress.label, progress.fraction = label, fraction

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 
 from idres.base.errors import IdresError
 from idres.base.failures import Unforeseen, guarded
+from idres.cli import patterns
 from idres.cli.arguments import parser
-from idres.cli.console import clear_progress
+from idres.cli.console import clear_progress, prepare
 
 
 def script() -> int:
     """The `idres` command."""
     gc.freeze()  # the libraries just loaded need not be searched for garbage, now or at the exit
+    prepare()
     return main()
 
 
@@ -20,6 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(list(sys.argv[1:] if argv is None else argv) or ["app"])
     try:
         with guarded():
+            patterns.expand(arguments)
             arguments.command(arguments)
     except IdresError as error:
         clear_progress()

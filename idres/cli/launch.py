@@ -3,39 +3,83 @@
 import os
 import socket
 import sys
+import time
+import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
-from idres.base.errors import IdresError
-from idres.base.paths import HOME_VARIABLE, app_root
+from filelock import FileLock, Timeout
 
+from idres.base import disk, paths
+from idres.base.errors import IdresError
+
+LOOPBACK = "127.0.0.1"
 _USUAL_PORT = 8501
+_TIME_TO_START = 60  # seconds
 
 
 def launch(port: int | None, *, browser: bool, home: Path | None) -> None:
+    """If the app is running for this folder of workspaces, that one is opened."""
+    if home:
+        os.environ[paths.HOME_VARIABLE] = str(home.resolve())
+    disk.check_place(paths.home())
+    paths.home().mkdir(parents=True, exist_ok=True)
+    # The system lets go of the lock however the app ends, so the note beside it is never stale.
+    note = paths.home() / f".app-on-{disk.portable(socket.gethostname())}"
+    lock = FileLock(f"{note}.lock")
+    running = _running_port(lock, note)
+    if running and port in (None, running):
+        print(f"idres is already running at {_address(running)}")
+        if browser:
+            webbrowser.open(_address(running))
+        return
+    free = _free_port(port)
+    if lock.is_locked:
+        note.write_text(str(free), encoding="utf-8")
+    print(f"idres is at {_address(free)} (press Ctrl+C to stop it)", flush=True)
+    _run_streamlit(free, browser)
+
+
+def _running_port(lock: FileLock, note: Path) -> int | None:
+    """None, and the lock is taken, if no app is running. One that is starting is waited for."""
+    deadline = time.monotonic() + _TIME_TO_START
+    while time.monotonic() < deadline:
+        with suppress(Timeout):
+            lock.acquire(timeout=0)
+            note.unlink(missing_ok=True)
+            return None
+        with suppress(OSError, ValueError):
+            port = int(note.read_text(encoding="utf-8"))
+            socket.create_connection((LOOPBACK, port), timeout=1).close()
+            return port
+        time.sleep(0.2)
+    raise IdresError("idres is running, and does not answer. Close its window, and start it again.")
+
+
+def _run_streamlit(port: int, browser: bool) -> None:
     from streamlit.web import cli
 
-    if home:
-        os.environ[HOME_VARIABLE] = str(home.resolve())
-    wanted = [port] if port is not None else range(_USUAL_PORT, _USUAL_PORT + 50)
-    free = next((number for number in wanted if _is_free(number)), None)
-    if free is None:
-        raise IdresError(f"Port {wanted[0]} cannot be used. Choose another with --port.")
-    print(f"idres is at http://127.0.0.1:{free} (press Ctrl+C to stop it)", flush=True)
     options = {
         # Given again here, because a flag outranks the user's own Streamlit settings.
-        "server.address": "127.0.0.1",
+        "server.address": LOOPBACK,
         "browser.gatherUsageStats": "false",
-        "server.port": free,
+        "server.port": port,
         "server.headless": str(not browser).lower(),
         "logger.hideWelcomeMessage": "true",
     }
     flags = [f"--{name}={value}" for name, value in options.items()]
-    sys.exit(cli.main(["run", str(app_root() / "app.py"), *flags], prog_name="streamlit"))
+    sys.exit(cli.main(["run", str(paths.app_root() / "app.py"), *flags], prog_name="streamlit"))
 
 
-def _is_free(port: int) -> bool:
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except (OSError, OverflowError):
-        return False
-    return port > 0
+def _address(port: int) -> str:
+    return f"http://{LOOPBACK}:{port}"
+
+
+def _free_port(port: int | None) -> int:
+    wanted = [port] if port is not None else range(_USUAL_PORT, _USUAL_PORT + 50)
+    for number in wanted:
+        with suppress(OSError, OverflowError):
+            socket.create_server((LOOPBACK, number)).close()
+            if number > 0:
+                return number
+    raise IdresError(f"Port {wanted[0]} cannot be used. Choose another with --port.")

@@ -1,28 +1,28 @@
 """Output files into a folder, or into memory for a download."""
 
 import io
-import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from idres.base import disk
 from idres.base.errors import IdresError
 from idres.base.parallel import each
+from idres.base.progress import reached
 from idres.export.resolved import Writer
+from idres.export.writers import Cuts
+
+_ASIDE = ".idres-"
 
 
 def check_folder(
     folder: Path, inputs: Iterable[Path] = (), is_output: Callable[[str], bool] = bool
 ) -> None:
     """Before the work starts, so that a refusal leaves everything as it was."""
-    existing = next(path for path in (folder, *folder.resolve().parents) if path.exists())
-    if not existing.is_dir():
-        raise IdresError(
-            f"{existing} is a file, not a folder. Choose another place for the output."
-        )
     try:
-        tempfile.TemporaryFile(dir=existing).close()
+        with disk.aside(disk.check_place(folder), _ASIDE):
+            pass
     except OSError as error:
         raise _unwritten(folder, error) from None
     outputs = [path for path in folder.glob("*") if is_output(path.name)]
@@ -35,24 +35,24 @@ def same_file(one: Path, other: Path) -> bool:
     return one.exists() and other.exists() and one.samefile(other)
 
 
-def to_folder(writers: Mapping[str, Writer], folder: Path, *, at_once: bool = True) -> None:
-    """All of the files are new afterwards, or else all are as they were."""
+def to_folder(writers: Mapping[str, Writer], folder: Path, *, at_once: bool = True) -> list[str]:
+    """All of the files are new afterwards, or else all are as they were. Returns any warnings."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".idres-") as aside:
+        with disk.aside(folder, _ASIDE) as aside:
 
-            def write(name: str) -> None:
-                with (Path(aside) / name).open("wb") as out:
-                    writers[name](out)
+            def write(name: str) -> list[str]:
+                with (aside / name).open("wb") as out:
+                    done = writers[name](out)
+                return (
+                    [f"{name}: {said}" for said in done.words()] if isinstance(done, Cuts) else []
+                )
 
-            if at_once:
-                each(write, writers)
-            else:
-                for name in writers:
-                    write(name)
-            _swap_in(list(writers), Path(aside), folder)
+            warnings = each(write, writers) if at_once else [write(name) for name in writers]
+            _swap_in(list(writers), aside, folder)
     except OSError as error:
         raise _unwritten(folder, error) from None
+    return [warning for found in warnings for warning in found]
 
 
 def _swap_in(names: Sequence[str], aside: Path, folder: Path) -> None:
@@ -61,8 +61,8 @@ def _swap_in(names: Sequence[str], aside: Path, folder: Path) -> None:
     moves += [(aside / name, folder / name) for name in names]
     with ExitStack() as back:
         for source, target in moves:
-            source.replace(target)
-            back.callback(target.replace, source)
+            disk.patiently(source.replace, target)
+            back.callback(disk.patiently, target.replace, source)
         back.pop_all()
 
 
@@ -84,6 +84,7 @@ def to_bytes(write: Writer) -> bytes:
 def to_zip(writers: Mapping[str, Writer]) -> bytes:
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, write in writers.items():
+        for number, (name, write) in enumerate(writers.items()):
+            reached(f"Writing {name}", number / len(writers))
             archive.writestr(name, to_bytes(write))
     return out.getvalue()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from idres.base import sql
-from idres.export.writers import Sheet, write_csv, write_workbook
+from idres.export.writers import Cuts, Sheet, write_csv, write_workbook
 from idres.matching.model import Model
 from idres.merging import plan, values
 from idres.reports import merged, queue, summary
@@ -94,9 +94,9 @@ def writers(
 
         return write
 
-    def workbook(out: IO[bytes]) -> None:
+    def workbook(out: IO[bytes]) -> Cuts:
         with cursor() as own:
-            _workbook(own, totals(), outputs, out)
+            return _workbook(own, totals(), outputs, out)
 
     outputs = tables(con, selection)
     recipe = files.recipe(con).to_toml()
@@ -124,7 +124,7 @@ def _with_master_id(file: StoredFile) -> str:
 
 def _workbook(
     con: sql.Connection, found: summary.Summary, outputs: list[OutputTable], out: IO[bytes]
-) -> None:
+) -> Cuts:
     rows: list[list[Any]] = [
         ["Resolved employees", ""],
         ["People", found.people],
@@ -153,4 +153,4 @@ def _workbook(
         Sheet(output.title, sql.arrow(con, output.query), totals if output is outputs[0] else ())
         for output in outputs
     )
-    write_workbook(rows, sheets, out)
+    return write_workbook(rows, sheets, out)

@@ -1,8 +1,9 @@
 """Tables to CSV and Excel, in which no cell can become a formula."""
 
 import codecs
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import IO, Any
 
@@ -11,8 +12,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from idres.base.arrays import changed, starts_with
+from idres.base.progress import reached
 
 SHEET_ROWS = 1_048_575  # below the header
+CELL_LENGTH = 32_767  # as Excel counts, in units of UTF-16
+_CUT = " [cut]"
+_FILLING = 0.5  # of the time that a workbook takes; packing it takes the rest
 _FORMULA_STARTS = b"=+-@\t\r"
 _OPTIONS = pyarrow.csv.WriteOptions(batch_size=4096)
 # A signed number or a phone number starts like a formula, and can do no harm.
@@ -24,6 +29,29 @@ class Sheet:
     name: str
     table: pa.Table
     numbers: Sequence[str] = ()  # text columns that hold totals
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """The cells that were too long for a workbook, by sheet and column."""
+
+    counts: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def fitted(self, text: str, sheet: str, column: str) -> str:
+        if (
+            len(text) <= CELL_LENGTH // 2
+            or len(units := text.encode("utf-16-le")) <= 2 * CELL_LENGTH
+        ):
+            return text
+        self.counts[sheet, column] += 1
+        return units[: 2 * (CELL_LENGTH - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+
+    def words(self) -> list[str]:
+        return [
+            f"{count:,} cell(s) of {column!r} in the sheet {sheet!r} are over Excel's {CELL_LENGTH:,} "
+            f"characters, and end in{_CUT}. The CSV files have them whole."
+            for (sheet, column), count in self.counts.items()
+        ]
 
 
 def write_csv(batches: pa.RecordBatchReader | pa.Table, out: IO[bytes]) -> None:
@@ -49,7 +77,7 @@ def _quoted(suspects: pa.Array) -> pa.Array:
 
 def write_workbook(
     summary: Sequence[Sequence[Any]], sheets: Iterable[Sheet], out: IO[bytes]
-) -> None:
+) -> Cuts:
     """`summary` is rows of cells; a row after an empty one is a heading."""
     import xlsxwriter
 
@@ -67,14 +95,18 @@ def write_workbook(
                 front.write_string(row, column, cell, None if row and summary[row - 1] else heading)
             else:
                 front.write_number(row, column, float(cell), amount if cell % 1 else whole)
-    taken = {"summary"}
+    taken, cuts, written = {"summary"}, Cuts(), 0
+    sheets = list(sheets)  # their size is the measure of progress
+    size = sum(sheet.table.num_rows * sheet.table.num_columns for sheet in sheets)
     for sheet in sheets:
         for part in _parts(sheet.table):
             page = book.add_worksheet(_sheet_name(sheet.name, taken))
             page.freeze_panes(1, 0)
             page.autofilter(0, 0, max(part.num_rows, 1), part.num_columns - 1)
             for column, name in enumerate(part.column_names):
+                reached(f"Writing {sheet.name}", _FILLING * written / max(size, 1))
                 cells = part.column(column).to_pylist()
+                written += len(cells)
                 widest = max(
                     (len(str(cell)) for cell in cells[:500] if cell is not None), default=0
                 )
@@ -82,12 +114,16 @@ def write_workbook(
                 page.write_string(0, column, name, heading)
                 for row, cell in enumerate(cells, 1):
                     if isinstance(cell, str) and name not in sheet.numbers:
-                        page.write_string(row, column, cell, text)
+                        page.write_string(row, column, cuts.fitted(cell, page.name, name), text)
                     elif isinstance(cell, bool):
                         page.write_boolean(row, column, cell)
                     elif isinstance(cell, str | int | float | Decimal):
                         _write_number(page, row, column, cell)
+    for row, said in enumerate(cuts.words(), len(summary) + 1):
+        front.write_string(row, 0, said)
+    reached("Packing the workbook", _FILLING)
     book.close()
+    return cuts
 
 
 def _write_number(page: Any, row: int, column: int, cell: str | float | Decimal) -> None:

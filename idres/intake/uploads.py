@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
+from idres.base.disk import composed, folded, patiently, refusal
 from idres.base.errors import IdresError
 from idres.intake import grid, workbooks
 from idres.intake.table import Table, from_frame, read_table
@@ -23,6 +24,10 @@ class Upload:
     reading: Reading | None = None  # replaces the source's own overrides
     roles_later: bool = False  # take it even if no column says who a row is about
 
+    def __post_init__(self) -> None:
+        for name in ("source", "file_name"):
+            object.__setattr__(self, name, composed(getattr(self, name)))
+
     @staticmethod
     def of_bytes(name: str, data: bytes, source: str | None = None) -> "Upload":
         """Only the last part of `name` is kept: a browser can send any path."""
@@ -33,17 +38,15 @@ class Upload:
     def of_path(path: Path, source: str | None = None) -> "Upload":
         try:
             grid.check_size(path.stat().st_size)
-            return Upload.of_bytes(path.name, path.read_bytes(), source)
+            return Upload.of_bytes(path.name, patiently(path.read_bytes), source)
         except OSError as error:
-            raise IdresError(
-                f"{path}: {error.strerror}. Check the file's name and folder."
-            ) from None
+            raise refusal(error, path) from None
         except IdresError as error:
             raise IdresError(f"{path.name}: {error}") from None
 
     def applied_to(self, recipe: Recipe) -> Source:
         """The source's settings with this as its file. Case does not make a new source."""
-        known = next((s for s in recipe.sources if s.name.lower() == self.source.lower()), None)
+        known = next((s for s in recipe.sources if folded(s.name) == folded(self.source)), None)
         source = known or Source(self.source)
         return replace(source, file=self.file_name, reading=self.reading or source.reading)
 

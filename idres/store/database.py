@@ -11,7 +11,7 @@ from typing import ClassVar
 
 import duckdb
 
-from idres.base import sql
+from idres.base import disk, sql
 from idres.base.errors import IdresError
 from idres.store import migrations, runs, schema, trouble
 
@@ -28,7 +28,11 @@ class Database:
         self.folder = folder
         self.linger = 0.0  # seconds to keep the file after the last use
         self.running = False
-        self._temporary = None if folder else tempfile.TemporaryDirectory(prefix="idres-")
+        self._temporary = (
+            None
+            if folder
+            else tempfile.TemporaryDirectory(prefix="idres-", ignore_cleanup_errors=True)
+        )
         self._connection: sql.Connection | None = None
         self._users = 0
         self._timer: threading.Timer | None = None
@@ -113,7 +117,7 @@ class Database:
             self._state.wait_for(lambda: self._users == 0)
             self._disconnect()
             for path in self._path.parent.glob(f"{FILE_NAME}*"):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                disk.patiently(shutil.rmtree if path.is_dir() else Path.unlink, path)
             self._clear_spill()
             with suppress(OSError):
                 self._path.parent.rmdir()
@@ -158,8 +162,8 @@ class Database:
             self._connection = None
 
     def _connect(self, create: bool) -> sql.Connection:
-        if self.folder and not create and not self.exists:
-            raise IdresError(f"There is no workspace in {self.folder}. Check the folder's name.")
+        if self.folder and not self.exists:
+            self._check_place(self.folder, create)
         con = (
             self._wait_for_file() if self.folder else sql.connect(None, self.spill_folder("store"))
         )
@@ -176,6 +180,14 @@ class Database:
             raise
         return con
 
+    @staticmethod
+    def _check_place(folder: Path, create: bool) -> None:
+        disk.check_place(folder)
+        if not create:
+            raise IdresError(f"There is no workspace in {folder}. Check the folder's name.")
+        if any("?" in name for name in folder.parts[1:]):  # DuckDB takes what follows for options
+            raise IdresError(f"A workspace cannot be kept in {folder}. Choose a place with no '?'.")
+
     def _clear_spill(self) -> None:
         """A process that was killed leaves its rows there."""
         for name in ("store", "run"):
@@ -191,31 +203,36 @@ class Database:
                 return sql.connect(self._path, self.spill_folder("store"))
             except OSError as error:
                 raise IdresError(
-                    f"Cannot keep a workspace in {self.folder}: {error.strerror}."
+                    f"Cannot keep a workspace in {self.folder}: {disk.advice(error)}"
                 ) from None
-            except duckdb.Error as error:
-                explained = trouble.on_opening(error, self.folder)
+            except (duckdb.Error, UnicodeDecodeError) as error:
+                explained = trouble.on_opening(error, self._path)
                 if not isinstance(explained, trouble.Held) or time.monotonic() > deadline:
                     raise explained from error
                 time.sleep(_BETWEEN_TRIES)
 
     def _create(self) -> None:
         """Under another name until it is whole, so that dying here leaves no file that cannot be opened."""
-        with tempfile.TemporaryDirectory(dir=self.folder, prefix=f"{FILE_NAME}.") as aside:
-            sql.connect(Path(aside) / FILE_NAME).close()
+        with disk.aside(self._path.parent, f"{FILE_NAME}.") as aside:
+            sql.connect(aside / FILE_NAME).close()
             if not self.exists:
-                (Path(aside) / FILE_NAME).replace(self._path)
+                disk.patiently((aside / FILE_NAME).replace, self._path)
 
     def _rewrite(self, con: sql.Connection) -> sql.Connection:
         """Copy what is live into a new file: DuckDB leaves deleted text in the old one."""
         fresh = self._path.with_name(f"{FILE_NAME}.new")
         for leftover in self._path.parent.glob(f"{fresh.name}*"):
-            leftover.unlink()
+            disk.patiently(leftover.unlink)
         con.execute(
             f"""CHECKPOINT; ATTACH {sql.literal(str(fresh))} AS fresh;
                 COPY FROM DATABASE workspace TO fresh;
                 DELETE FROM fresh.meta WHERE key = 'rewrite'; DETACH fresh"""
         )
         con.close()
-        fresh.replace(self._path)
+        try:
+            disk.patiently(fresh.replace, self._path)
+        except (
+            PermissionError
+        ) as error:  # the old file still asks to be rewritten when it is opened
+            raise trouble.Held(self.folder) from error
         return self._wait_for_file()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from idres.base import sql
+from idres.base.disk import folded
 from idres.base.errors import IdresError
 from idres.fields.name.spelling import spellings
 from idres.intake.row_notes import RowNote
@@ -61,7 +62,7 @@ def person(con: sql.Connection, number: int) -> int:
 def source(con: sql.Connection, name: str) -> int:
     """Every file that it has had, whether or not it has been removed since. Returns the number of rows."""
     stored, last = files.every(con), runs.last_good(con)
-    own = [file for file in stored if file.source.lower() == name.lower()]
+    own = [file for file in stored if folded(file.source) == folded(name)]
     if not own:
         known = ", ".join(dict.fromkeys(file.source for file in stored))
         raise IdresError(f"There is no source {name!r}. Choose from {known}.")

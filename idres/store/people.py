@@ -3,6 +3,7 @@
 import numpy as np
 
 from idres.base import sql
+from idres.base.disk import folded
 from idres.base.errors import IdresError
 from idres.base.graph import Edges
 from idres.fields import employee_id
@@ -96,13 +97,15 @@ def _save_keys(con: sql.Connection, found: grouping.Identities) -> None:
 def find_record(con: sql.Connection, reference: str) -> int:
     """The record behind 'source:id', or 'source:#row' for a row of the file that was last matched."""
     source, _, wanted = (part.strip() for part in reference.partition(":"))
-    sources = dict(sql.rows(con, "SELECT DISTINCT lower(source), source FROM records ORDER BY 1"))
-    if not wanted or source.lower() not in sources:
+    sources = {
+        folded(s): s for (s,) in sql.rows(con, "SELECT DISTINCT source FROM records ORDER BY 1")
+    }
+    if not wanted or folded(source) not in sources:
         raise IdresError(
             f"{reference!r} names no record. Write SOURCE:ID, where SOURCE is one of: "
             f"{', '.join(sources.values()) or 'none yet, as nothing has been matched'}."
         )
-    source = sources[source.lower()]
+    source = sources[folded(source)]
     found = sql.scalar(
         con,
         f"""SELECT record_id FROM records WHERE source = $1

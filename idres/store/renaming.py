@@ -1,6 +1,7 @@
 """Giving a source another name, in everything that is stored under the old one."""
 
 from idres.base import sql
+from idres.base.disk import folded
 from idres.base.errors import IdresError
 from idres.recipe import parse_recipe
 from idres.store import files, schema, shelf
@@ -10,7 +11,7 @@ def rename_source(con: sql.Connection, old: str, new: str) -> None:
     recipe, stored = files.recipe(con), {file.source for file in files.every(con)}
     if old not in {source.name for source in recipe.sources}:
         raise IdresError(f"There is no source {old!r}. It may have been renamed or removed.")
-    if new.lower() in {name.lower() for name in stored - {old}}:
+    if folded(new) in {folded(name) for name in stored - {old}}:
         raise IdresError(f"A source is, or once was, called {new!r}. Choose another name.")
     shelf.drop(con, new)
     schema.put(con, "recipe", recipe.with_name(old, new).to_toml())
@@ -20,7 +21,7 @@ def rename_source(con: sql.Connection, old: str, new: str) -> None:
         con.execute(f"UPDATE {table} SET source = ? WHERE source = ?", [new, old])
     for run_id, text in sql.rows(con, "SELECT run_id, recipe FROM identity_resolution_runs"):
         ran = parse_recipe(text)
-        if new.lower() not in {source.name.lower() for source in ran.sources if source.name != old}:
+        if folded(new) not in {folded(source.name) for source in ran.sources if source.name != old}:
             con.execute(
                 "UPDATE identity_resolution_runs SET recipe = ? WHERE run_id = ?",
                 [ran.with_name(old, new).to_toml(), run_id],

@@ -1,10 +1,12 @@
 """What DuckDB's errors about a workspace's file mean for the user."""
 
+import os
 import re
 from pathlib import Path
 
 import duckdb
 
+from idres.base import disk
 from idres.base.errors import IdresError, OutOfMemory
 
 # DuckDB's own words, which are never translated. A folder's name may be anything, so it is not read.
@@ -26,15 +28,22 @@ class Damaged(IdresError):
 class Held(IdresError):
     def __init__(self, folder: Path | None) -> None:
         super().__init__(
-            f"The workspace in {folder} is open in the app or another program. Wait for its run to "
-            "finish, or close it, and try again."
+            f"The workspace in {folder} is open in the app or another program, such as OneDrive or an "
+            "antivirus. Wait for that to finish, or close it, and try again."
         )
 
 
-def on_opening(error: duckdb.Error, folder: Path | None) -> IdresError:
+def on_opening(error: duckdb.Error | UnicodeDecodeError, path: Path) -> IdresError:
+    """Windows gives its reason in the user's language, and in a code page that Python may not read.
+
+    So a file that the user may write, and that will not open there, is taken to be held.
+    """
+    folder = path.parent
     if _HELD.search(_said(error, folder)):
         return Held(folder)
-    if "Cannot open file" in _said(error, folder):
+    if isinstance(error, UnicodeDecodeError) or "Cannot open file" in _said(error, folder):
+        if disk.ON_WINDOWS and os.access(path, os.W_OK):
+            return Held(folder)
         return IdresError(
             f"The workspace in {folder} cannot be opened. Check that you may write there. ({error})"
         )
@@ -53,10 +62,10 @@ def in_use(error: BaseException, folder: Path | None) -> IdresError | None:
     if isinstance(error, _ABOUT_THE_DISK):
         return IdresError(
             "The workspace could not be written, so it is as it was. Check that the disk is not "
-            f"full, and try again. ({str(error).splitlines()[0][:200]})"
+            f"full, and that no other program holds its files, and try again. ({str(error).splitlines()[0][:200]})"
         )
     return None
 
 
 def _said(error: BaseException, folder: Path | None) -> str:
-    return str(error).replace(str(folder), "")
+    return re.sub(re.escape(str(folder)), "", str(error), flags=re.IGNORECASE)

@@ -10,6 +10,7 @@ from idres.reports.queue import PAGE
 from idres.ui import charts, markup, policies_page, session
 from idres.ui.frame import PAGES
 from idres.ui.markup import counted, plain
+from idres.ui.preparing import offer
 from idres.workspace import Workspace
 
 _HEADINGS = {
@@ -41,8 +42,7 @@ def choose(workspace: Workspace) -> FileComparison | None:
             ("Workbook", comparison.WORKBOOK),
             ("CSV files", downloads.COMPARISON_ZIP),
         ):
-            data = session.deferred(workspace, downloads.of_comparison, name, old, new, moves)
-            st.download_button(label, data, name, on_click="ignore", icon=":material/download:")
+            offer(workspace, label, name, downloads.of_comparison, name, old, new, moves)
     return session.cached(workspace, compare.compare, old, new, moves, PAGE)
 
 

@@ -11,6 +11,7 @@ from idres.reports import insight, merged, summary
 from idres.reports.merged import Selection
 from idres.ui import charts, markup, session
 from idres.ui.markup import counted, plain
+from idres.ui.preparing import offer
 from idres.workspace import Workspace
 
 MERGED = "resolved_employees.csv"
@@ -21,16 +22,7 @@ _BARS = 15
 def download(
     workspace: Workspace, label: str, name: str, selection: Selection, *, primary: bool = False
 ) -> None:
-    """The file is built on the click, not before."""
-
-    st.download_button(
-        label,
-        session.deferred(workspace, downloads.of_result, name, selection),
-        name,
-        on_click="ignore",
-        type="primary" if primary else "secondary",
-        icon=":material/download:",
-    )
+    offer(workspace, label, name, downloads.of_result, name, selection, primary=primary)
 
 
 def headline(workspace: Workspace) -> int:

@@ -26,6 +26,7 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=10_000)
 def compact(text: str) -> str:
     """A header or name without its case, spacing and punctuation."""
+    text = unicodedata.normalize("NFC", text)
     return "".join(char for char in text.casefold() if char.isalnum() or char in "#%$") or text
 
 
