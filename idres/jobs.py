@@ -107,7 +107,7 @@ def explain_finding(workspace: Workspace, reference: str, check: str, reason: st
 
 def export_findings(con: sql.Connection, folder: Path) -> None:
     delivery.check_folder(folder)
-    writers = {
+    writers: dict[str, resolved.Writer] = {
         finding_files.FINDINGS: partial(finding_files.write_findings, con),
         finding_files.FINDINGS_WORKBOOK: partial(finding_files.write_findings_workbook, con),
     }
