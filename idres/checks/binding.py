@@ -68,6 +68,10 @@ class Bound:
         return scaled or all(side.column.is_amount and not side.codes for side in self.differs)
 
     @property
+    def has_amount(self) -> bool:
+        return self.amount is not None or self.compares_numbers
+
+    @property
     def summed(self) -> list[Named]:
         sides = self.differs if self.differs and self.compares_numbers else ()
         return [named for named in (*sides, self.amount) if named]

@@ -15,7 +15,7 @@ from idres.base.errors import IdresError
 from idres.checks import holding
 from idres.checks.binding import Bound, bind, headed, letters, shape
 from idres.recipe import Check, Recipe
-from idres.store import decisions, files, rounds
+from idres.store import decisions, files, rounds, runs
 from idres.store.rounds import Round
 
 STATUSES = ("new", "open", "explained", "fixed")
@@ -48,6 +48,7 @@ class Point:
     check: str
     began: datetime
     rounds_ago: int
+    has_amount: bool
     findings: int
     amount: Decimal | None
 
@@ -106,12 +107,11 @@ def tally(con: sql.Connection, check: Check) -> Tally:
     counts = Counter(
         {c["values"]: c["counts"] for c in pc.value_counts(table["status"]).to_pylist()}
     )
-    has_amount = followed.now.amount or followed.now.compares_numbers
     return Tally(
         check.name,
         str(check),
         due.num_rows,
-        pc.sum(due["amount"], min_count=0).as_py() if has_amount else None,
+        pc.sum(due["amount"], min_count=0).as_py() if followed.now.has_amount else None,
         pc.sum(due["needs_review"], min_count=0).as_py(),
         {status: counts[status] for status in STATUSES},
         [f"Check {check.name!r}: {said}" for said in dict.fromkeys(followed.now.remarks(con))],
@@ -120,6 +120,16 @@ def tally(con: sql.Connection, check: Check) -> Tally:
 
 def tallies(con: sql.Connection) -> list[Tally]:
     return [tally(con, check) for check in files.recipe(con).checks]
+
+
+def basis(con: sql.Connection) -> tuple[object, ...]:
+    """Changes with the run and the settings, and not with a decision."""
+    last = runs.last_good(con)
+    return last and last.run_id, files.recipe(con)
+
+
+def rounds_so_far(con: sql.Connection) -> int:
+    return len(rounds.latest(con, ROUNDS))
 
 
 def questions_at_stake(con: sql.Connection) -> tuple[int, ...]:
@@ -143,7 +153,9 @@ def trend(con: sql.Connection) -> list[Point]:
             then = _as_it_was(check, past, recipe) if ago else None
             if bound := then or _bound_if_it_fits(check, past, recipe):
                 query = f"SELECT count(*), sum(amount) FROM ({holding.found(bound)})"
-                points.append(Point(check.name, past.began, ago, *sql.rows(con, query)[0]))
+                points.append(
+                    Point(check.name, past.began, ago, bound.has_amount, *sql.rows(con, query)[0])
+                )
     return points
 
 

@@ -12,6 +12,7 @@ from idres.fields.kit.text import words
 from idres.fields.status import STATUS, TERMINATION_DATE
 from idres.intake.headers import is_added_up
 from idres.recipe import Clause, Condition, Operator
+from idres.store import files
 from idres.store.files import StoredFile
 
 MOST_VALUES = 500
@@ -38,6 +39,12 @@ def values_in(con: sql.Connection, file: StoredFile, column: Column) -> list[str
             GROUP BY lower({column.shown()}) ORDER BY sum(n) DESC, value LIMIT {MOST_VALUES}""",
     )
     return [value for (value,) in found]
+
+
+def values_of(con: sql.Connection, file_id: int, header: str) -> list[str]:
+    file = next((file for file in files.every(con) if file.file_id == file_id), None)
+    column = file.layout.named(header) if file else None
+    return values_in(con, file, column) if file and column else []
 
 
 def mentions(text: str, phrases: Iterable[str]) -> bool:

@@ -25,6 +25,14 @@ def remarks(con: sql.Connection, recipe: Recipe, plan: Plan) -> Iterator[str]:
             yield from columns.unreadable(con, file.cells, columns.column(header), dates=dates)
 
 
+def in_words(recipe: Recipe) -> Iterator[str]:
+    for source in recipe.ordered:
+        if source.rows and source.rows.clauses:
+            yield f"{source.name}: only the rows where {source.rows} are used."
+        if source.keep:
+            yield f"{source.name}: of a person's rows, {', then '.join(map(str, source.keep))} wins."
+
+
 def latest_by(recipe: Recipe, plan: Plan) -> list[str]:
     """For each column that is set to LATEST, what it goes by."""
     return [

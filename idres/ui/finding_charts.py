@@ -1,0 +1,88 @@
+"""Findings by check, and from round to round."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+
+from idres.checks.findings import STATUSES, Point, Tally
+from idres.ui.charts import BLUE, GREY, ORANGE
+
+_WHOLE = alt.Axis(format=",d", tickMinStep=1, tickCount=6)
+_COLOURS = [ORANGE, BLUE, GREY, "#cfe3f3"]
+
+
+def by_check(tallies: Sequence[Tally]) -> alt.LayerChart:
+    """Clicking a bar selects it, under the name 'bar'."""
+    rows = [
+        {"Check": tally.check, "Status": status, "Place": place, "People": tally.statuses[status]}
+        for tally in tallies
+        for place, status in enumerate(STATUSES)
+    ]
+    ends = [
+        {
+            "Check": tally.check,
+            "People": sum(tally.statuses.values()),
+            "Label": f"{tally.findings:,}" + (f"  ·  {tally.amount:,.2f}" if tally.amount else ""),
+        }
+        for tally in tallies
+    ]
+    longest = max(sum(tally.statuses.values()) for tally in tallies)
+    x = alt.X("People:Q", axis=None, scale=alt.Scale(domain=[0, 1.3 * max(longest, 1)]))
+    order = [tally.check for tally in tallies]
+    y = alt.Y(
+        "Check:N",
+        sort=order,
+        title=None,
+        axis=alt.Axis(labelLimit=260, labelOverlap=False, labelFontSize=13),
+    )
+    legend = alt.Legend(orient="bottom", title=None, offset=4)
+    bars = (
+        alt.Chart(pd.DataFrame(rows))
+        .mark_bar(cursor="pointer")
+        .encode(
+            x,
+            y,
+            alt.Color(
+                "Status:N", scale=alt.Scale(domain=list(STATUSES), range=_COLOURS), legend=legend
+            ),
+            alt.Order("Place:Q"),
+            tooltip=["Check", "Status", alt.Tooltip("People:Q", format=",")],
+        )
+        .add_params(alt.selection_point("bar", fields=["Check"]))
+    )
+    labels = (
+        alt.Chart(pd.DataFrame(ends))
+        .mark_text(align="left", dx=6, fontSize=13)
+        .encode(x, y, text="Label:N")
+    )
+    chart: alt.LayerChart = (bars + labels).properties(height=alt.Step(24))
+    return chart
+
+
+def over_time(points: Sequence[Point], *, amounts: bool) -> alt.Chart:
+    """Rounds are evenly spaced, and numbered, as two can fall on one day."""
+    count = 1 + max(point.rounds_ago for point in points)
+    measure = "Amount" if amounts else "People"
+    rows = [
+        {
+            "Check": point.check,
+            "Round": f"{count - point.rounds_ago}: {point.began:%d %b %Y}",
+            measure: float(point.amount or 0) if amounts else point.findings,
+        }
+        for point in sorted(points, key=lambda point: -point.rounds_ago)
+        if not amounts or point.has_amount
+    ]
+    chart: alt.Chart = (
+        alt.Chart(pd.DataFrame(rows), height=260)
+        .mark_line(point=True)
+        .encode(
+            alt.X("Round:O", sort=None, title=None, axis=alt.Axis(labelAngle=0)),
+            alt.Y(f"{measure}:Q", axis=_WHOLE),
+            alt.Color(
+                "Check:N", legend=alt.Legend(orient="bottom", title=None, labelLimit=240, columns=2)
+            ),
+            tooltip=["Check", "Round", alt.Tooltip(f"{measure}:Q", format=",")],
+        )
+    )
+    return chart

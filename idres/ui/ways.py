@@ -1,0 +1,69 @@
+"""The way through the app for each job: what to bring, and where a run leads."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from idres.recipe import Job
+from idres.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Way:
+    label: str
+    bring: str
+    sample_name: str
+    sample: str
+
+
+ANY_FILES = "Drop your exports here: 1 to 10 CSV or Excel files"
+WAYS = {
+    Job.MERGE: Way(
+        "Merge lists",
+        "Drop the lists here, the one that you trust most first. You get one row for each person.",
+        "Sample company",
+        "A made-up company in four systems, with nicknames, duplicates and a few honest doubts.",
+    ),
+    Job.MIGRATION: Way(
+        "Check a migration",
+        "Drop the old system's export, then the new one's. You get who is missing and what changed.",
+        "Sample migration",
+        "A made-up company before and after a load that dropped some people and changed some values.",
+    ),
+    Job.ACCESS: Way(
+        "Review access",
+        "Drop your list of staff, leavers included, and the list of accounts. You get who should not be able to sign in.",
+        "Sample access review",
+        "A made-up company's staff and accounts, with leavers who can still sign in.",
+    ),
+    Job.INVOICE: Way(
+        "Audit an invoice",
+        "Drop your list of staff, the invoice, and payroll's deductions if you have them. You get what is billed wrongly.",
+        "Sample invoice audit",
+        "A made-up company's health invoice, with leavers still billed and wrong deductions.",
+    ),
+    Job.CLEAN_UP: Way(
+        "Clean up one file",
+        "Drop the file here. You get its duplicates, and which id to keep.",
+        "Sample clean-up",
+        "A made-up list of candidates, some of whom applied twice and opted out once.",
+    ),
+}
+
+
+def ask() -> Job | None:
+    return st.pills(
+        "What did you come to do?", list(WAYS), format_func=lambda job: WAYS[job].label, key="job"
+    )
+
+
+def set_job(workspace: Workspace, job: Job | None) -> None:
+    if job:
+        workspace.update(lambda recipe: replace(recipe, job=job))
+
+
+def after_run(workspace: Workspace) -> str:
+    recipe = workspace.recipe()
+    if recipe.job in (Job.ACCESS, Job.INVOICE) and not recipe.checks:
+        return "Checks"
+    return "Compare" if recipe.job == Job.MIGRATION and len(recipe.sources) > 1 else "Results"
