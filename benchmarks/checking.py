@@ -1,0 +1,51 @@
+"""From a changed check to its result, on the invoice sample."""
+
+import shutil
+import statistics
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from idres import jobs
+from idres.checks import findings, listing
+from idres.intake.uploads import Upload
+from idres.recipe import Check, Condition, Job, Recipe
+from idres.sample import ANSWERS, sample_files
+from idres.workspace import Workspace
+
+_PEOPLE = 16_500  # who have about 100,000 rows
+_REPEATS = 3
+
+
+def checks(work: Path) -> Iterator[str]:
+    """In a second round, so that each check is also worked out on the last one's files."""
+    shutil.rmtree(work / "checked", ignore_errors=True)
+    made = sample_files(_PEOPLE, 7, Job.INVOICE)
+    with Workspace(work / "checked", linger=60) as workspace:
+        workspace.add([Upload.of_bytes(n, data) for n, data in made.items() if n not in ANSWERS])
+        workspace.run()
+        jobs.add_ready_checks(workspace)
+        everyone = Check(
+            "Anyone with a deduction", {"deductions": Condition()}, amount="deductions.Amount"
+        )
+        workspace.update(lambda recipe: recipe.with_check(everyone))
+        workspace.run()
+        workspace.begin_round()
+        rows = sum(file.row_count for file in workspace.files())
+        yield f"| a changed check, at {rows:,} rows | findings | seconds to its count | and to its first people | to save it |"
+        yield "| --- " * 5 + "|"
+        for check in workspace.recipe().checks:
+            times = []
+            for _ in range(_REPEATS):
+                started = time.perf_counter()
+                tally = workspace.read(findings.tally, check)
+                counted = time.perf_counter()
+                workspace.read(listing.page, check, 5)
+                listed = time.perf_counter()
+                workspace.update(partial(Recipe.with_check, check=check, instead_of=check.name))
+                times.append((counted - started, listed - started, time.perf_counter() - listed))
+            medians = " | ".join(
+                f"{statistics.median(own):.2f}" for own in zip(*times, strict=True)
+            )
+            yield f"| {check.name} | {tally.findings:,} | {medians} |"
