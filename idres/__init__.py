@@ -3,6 +3,8 @@
 from idres.api import (
     Comparison,
     Result,
+    SpotCheck,
+    answer,
     compare,
     decide,
     erase,
@@ -10,7 +12,9 @@ from idres.api import (
     inspect,
     lookup,
     mark,
+    questions,
     resolve,
+    spot_check,
     undo,
 )
 from idres.base.errors import IdresError
@@ -19,6 +23,8 @@ __all__ = [
     "Comparison",
     "IdresError",
     "Result",
+    "SpotCheck",
+    "answer",
     "compare",
     "decide",
     "erase",
@@ -26,6 +32,8 @@ __all__ = [
     "inspect",
     "lookup",
     "mark",
+    "questions",
     "resolve",
+    "spot_check",
     "undo",
 ]

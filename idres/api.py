@@ -13,11 +13,13 @@ from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.failures import guarded
 from idres.base.progress import Progress
-from idres.export import resolved
+from idres.export import question_sheet, resolved
+from idres.intake.uploads import Upload
 from idres.jobs import Given, Named, PathLike
+from idres.reports import precision
 from idres.reports.merged import Selection
 from idres.reports.summary import Summary, summarise
-from idres.workspace import Workspace, master_id
+from idres.workspace import Receipt, Workspace, master_id
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,14 @@ class Comparison:
     changes: pd.DataFrame
     crosswalk: pd.DataFrame
     bridge: dict[str, int]
+
+
+@dataclass(frozen=True)
+class SpotCheck:
+    """What `idres spot-check --json` prints, and the drawn links as its workbook has them."""
+
+    figure: dict[str, Any]
+    links: pd.DataFrame
 
 
 def resolve(
@@ -104,6 +114,47 @@ def decide(
     with guarded(), Workspace(Path(workspace)) as opened:
         records = opened.find_record(first), opened.find_record(second)
         return opened.decide(*records, same=verdict == "same", reason=reason)
+
+
+def questions(*, workspace: PathLike, out: PathLike | None = None) -> pd.DataFrame:
+    """The open questions, a row for each candidate. `out` names a workbook to write them to."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        sheet = opened.read(question_sheet.of_questions)
+        if out:
+            sheet.save(Path(out))
+        return sheet.to_frame()
+
+
+def answer(file: Given, *, workspace: PathLike, by: str = "") -> Receipt:
+    """Take back a workbook, or a DataFrame, of questions or of a spot check's links."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        if isinstance(file, pd.DataFrame):
+            return opened.take_answers(Upload("answers", "a DataFrame", file), by)
+        return opened.take_answers(Upload.of_path(Path(file)), by)
+
+
+def spot_check(
+    *,
+    workspace: PathLike,
+    draw: int | None = None,
+    seed: int | None = None,
+    out: PathLike | None = None,
+) -> SpotCheck:
+    """The latest spot check, or with `draw` a new one of so many links."""
+    if seed is not None and draw is None:
+        raise IdresError("A seed is for a new draw. Say how many links to draw, too.")
+    with guarded(), Workspace(Path(workspace)) as opened:
+        if out:
+            question_sheet.check_target(Path(out))
+        if draw is not None:
+            opened.draw_spot_check(draw, seed)
+        figure = opened.read(precision.quote)
+        if figure is None:
+            raise IdresError("No spot check has been drawn yet. Say how many links to draw.")
+        sheet = opened.read(question_sheet.of_spot_check)
+        if out:
+            sheet.save(Path(out))
+        return SpotCheck(figure.to_json(), sheet.to_frame())
 
 
 def mark(reference: str, *, person: bool, workspace: PathLike, reason: str = "") -> int:

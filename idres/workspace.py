@@ -6,6 +6,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from idres.base import sql
 from idres.base.progress import Progress
+from idres.intake.answer_sheet import read_replies
 from idres.intake.describing import check_identifiable
 from idres.intake.uploads import Upload
 from idres.merging import views
@@ -13,7 +14,8 @@ from idres.pipeline import adding, explaining, run, trying
 from idres.pipeline.adding import Change
 from idres.pipeline.explaining import Explanation
 from idres.recipe import Recipe, default_recipe
-from idres.store import decisions, erasing, files, people, runs
+from idres.store import answers, decisions, erasing, files, people, runs, spot_checks
+from idres.store.answers import Receipt
 from idres.store.database import FILE_NAME, Database
 from idres.store.files import StoredFile
 from idres.store.people import master_id
@@ -22,7 +24,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Report = Callable[Concatenate[sql.Connection, P], T]
 
-__all__ = ["Change", "Explanation", "Report", "StoredFile", "Workspace", "master_id"]
+__all__ = ["Change", "Explanation", "Receipt", "Report", "StoredFile", "Workspace", "master_id"]
 
 
 class Workspace:
@@ -117,6 +119,19 @@ class Workspace:
     ) -> list[int]:
         with self._database.writing() as con:
             return decisions.answer(con, question_ids, same=same, shown=shown)
+
+    def take_answers(self, workbook: Upload, by: str = "") -> Receipt:
+        replies = read_replies(workbook, by)
+        with self._database.writing() as con:
+            return answers.take(con, replies)
+
+    def draw_spot_check(self, size: int, seed: int | None = None) -> int:
+        with self._database.writing() as con:
+            return spot_checks.draw(con, size, seed)
+
+    def judge_link(self, check: int, place: int, answer: str | None) -> int | None:
+        with self._database.writing() as con:
+            return spot_checks.judge(con, check, place, answer)
 
     def merge(self, first_person: int, second_person: int, reason: str = "") -> int:
         with self._database.writing() as con:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from idres.cli import commands
+from idres.cli import commands, handing_over
 
 
 def parser() -> argparse.ArgumentParser:
@@ -15,7 +15,8 @@ def parser() -> argparse.ArgumentParser:
     listed = top.add_subparsers(required=True, metavar="COMMAND")
 
     def command(run: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
-        added = listed.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
+        name = run.__name__.replace("_", "-")
+        added = listed.add_parser(name, help=run.__doc__, description=run.__doc__)
         added.set_defaults(command=run)
         return added
 
@@ -75,6 +76,8 @@ def parser() -> argparse.ArgumentParser:
     erase.add_argument("--yes", action="store_true", help="do not ask")
     for user in (decide, mark, undo, lookup, explain, erase):
         user.add_argument("--workspace", type=Path, metavar="DIR", required=True)
+
+    handing_over.add_commands(command)
 
     sample = command(commands.sample)
     sample.add_argument("folder", type=Path, metavar="DIR")

@@ -74,6 +74,7 @@ def version(con: sql.Connection) -> tuple[Any, ...]:
         con,
         """SELECT (SELECT count(*) FROM identity_resolution_runs WHERE status <> 'running'),
                   (SELECT count(*) FROM merge_log), (SELECT count(*) FROM notes), (SELECT count(*) FROM erasures),
+                  (SELECT sum(hash(check_id, place, answer)) FROM spot_links), (SELECT count(*) FROM new_numbers),
                   (SELECT sum(hash(key, value)) FROM meta)""",
     )[0]
 

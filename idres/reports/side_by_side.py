@@ -39,8 +39,8 @@ def label(table: str) -> str:
     return f"{table}.source || ' ' || coalesce({table}.external_id, 'row ' || {table}.source_row, '(erased)')"
 
 
-def of_people(con: sql.Connection, persons: Sequence[int]) -> list[Record]:
-    return _load(con, f"person IN ({', '.join(map(str, persons))})")
+def of_people(con: sql.Connection, persons: Sequence[int], limit: int | None = 200) -> list[Record]:
+    return _load(con, f"person IN ({', '.join(map(str, persons))})", limit)
 
 
 def side_by_side(
@@ -62,11 +62,12 @@ def side_by_side(
     return lines
 
 
-def _load(con: sql.Connection, condition: str) -> list[Record]:
+def _load(con: sql.Connection, condition: str, limit: int | None) -> list[Record]:
     found = sql.rows(
         con,
         f"""SELECT record_id, person, {label("m")}, active, is_company, file_id, source_row
-            FROM members m WHERE {condition} ORDER BY active DESC, record_id LIMIT 200""",
+            FROM members m WHERE {condition} ORDER BY active DESC, record_id LIMIT ?""",
+        limit,
     )
     fields = {}
     for file in files.every(con):

@@ -21,6 +21,7 @@ class Decision:
     column_key: str | None = None
     value: str | None = None
     alongside: Sequence[int] = ()  # what is said of `record_id` is said of these too
+    by: str = ""  # who decided, if not the user of this machine
 
 
 def decide(con: sql.Connection, a: int, b: int, *, same: bool, reason: str = "") -> int:
@@ -55,6 +56,11 @@ def answer(
     if same and len(decisions) > 1:
         _refuse_rivals(con, still_open)
     return _commit(con, [_widened(con, decision, shown) for decision in decisions])
+
+
+def decide_all(con: sql.Connection, decisions: Sequence[Decision]) -> list[int]:
+    """Decisions that were made elsewhere, such as in a workbook."""
+    return _commit(con, decisions)
 
 
 def _widened(con: sql.Connection, pair: Decision, shown: Collection[int] | None = None) -> Decision:
@@ -137,11 +143,12 @@ def _commit(con: sql.Connection, decisions: Sequence[Decision]) -> list[int]:
     standing = sql.rows(con, "SELECT decision_id, same, a, b FROM decided_pairs")
     made = []
     for decision in decisions:
-        made.append(_append(con, decision))
         own = (decision.record_id, *decision.alongside)
-        new = [(made[-1], decision.kind == "same", a, b) for a in own for b in decision.others]
-        if new and (against := _contradicted([*standing, *new], made[-1])):
+        number = schema.next_id(con, "merge_log", "decision_id")
+        new = [(number, decision.kind == "same", a, b) for a in own for b in decision.others]
+        if new and (against := _contradicted([*standing, *new], number)):
             raise _contradiction(con, against)
+        made.append(_append(con, decision))
         standing += new
     people.derive(con, files.recipe(con).anchor)
     return made
@@ -201,7 +208,7 @@ def _append(con: sql.Connection, decision: Decision) -> int:
             *(
                 decision_id,
                 decision.kind,
-                actor(),
+                forget.typed(con, decision.by) or actor(),
                 forget.typed(con, decision.reason),
                 decision.record_id,
             ),

@@ -73,7 +73,19 @@ def migrate(con: sql.Connection) -> None:
                WHERE status = 'open'"""
     )
     _widen_decisions(con)
+    _add_handing_over(con)
     con.execute("CREATE TABLE shelved_settings (source VARCHAR, recipe VARCHAR)")
+
+
+def _add_handing_over(con: sql.Connection) -> None:
+    """These hold no value of a person and no name of a source, so erasing and renaming pass them by."""
+    con.execute(
+        """CREATE TABLE spot_checks (check_id BIGINT, actor VARCHAR, drawn_at TIMESTAMP, seed BIGINT,
+               band_sizes BIGINT[], last_link BIGINT);
+           CREATE TABLE spot_links (check_id BIGINT, place BIGINT, a BIGINT, b BIGINT, band BIGINT,
+               answer VARCHAR, actor VARCHAR, answered_at TIMESTAMP, decision_id BIGINT);
+           CREATE TABLE new_numbers (series VARCHAR, record_id BIGINT, number BIGINT)"""
+    )
 
 
 def _widen_decisions(con: sql.Connection) -> None:

@@ -1,0 +1,125 @@
+"""Reading the answers out of a workbook of questions, however it has been sorted, filtered or saved."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import pandas as pd
+from lxml import etree
+
+from idres.base.errors import IdresError
+from idres.fields.kit.text import compact
+from idres.intake import delimited, grid, workbooks
+from idres.intake.uploads import Upload
+from idres.recipe import Reading
+
+SHEET, READ_ME, YOUR_NAME = "Questions", "Read me", "Your name"
+ANSWER, BY, NOTE, RECORD, CANDIDATE, KEY = (
+    "Answer",
+    "Answered by",
+    "Note",
+    "Record",
+    "Candidate",
+    "Key",
+)
+SAME, DIFFERENT, UNSURE = "Same", "Different", "Cannot tell"
+_NEEDED = (ANSWER, RECORD, CANDIDATE, KEY)
+_WORDS = {compact(word): word for word in (SAME, DIFFERENT, UNSURE)} | {
+    "sameperson": SAME,
+    "differentpeople": DIFFERENT,
+}
+_LONGEST_NAME = 100
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A row in which something was answered."""
+
+    row: int
+    key: str
+    labels: tuple[str, str]
+    answer: str  # SAME, DIFFERENT or UNSURE, or else what was typed
+    by: str
+    note: str
+
+
+@dataclass(frozen=True)
+class Replies:
+    file_name: str
+    answered: list[Reply]
+    blank: int
+
+
+def read_replies(upload: Upload, by: str = "") -> Replies:
+    """Who answered is the row's own cell, then `by`, then the name in the workbook, then who saved it."""
+    try:
+        rows, signed = _rows(upload)
+        found = _replies(upload.file_name, rows)
+    except IdresError as error:
+        raise IdresError(f"{upload.file_name}: {error}") from None
+    named = [
+        replace(reply, by=" ".join((reply.by or by.strip() or signed).split())[:_LONGEST_NAME])
+        for reply in found.answered
+    ]
+    return replace(found, answered=named)
+
+
+def _rows(upload: Upload) -> tuple[Iterable[Sequence[str]], str]:
+    data = upload.content
+    if isinstance(data, pd.DataFrame):
+        cells = data.astype(object).where(data.notna(), "").itertuples(index=False, name=None)
+        rows = (tuple(data.columns), *cells)
+        return [[grid.cell_text(cell) for cell in row] for row in rows], ""
+    grid.check_size(len(data))
+    if not data.startswith(workbooks.STARTS):
+        return delimited.read_text(data, Reading()).rows, ""
+    found = workbooks.read_workbook(data, Reading())
+    if SHEET in found.sheets and found.reading.sheet != SHEET:
+        found = workbooks.read_workbook(data, Reading(sheet=SHEET))
+    front = (
+        workbooks.read_workbook(data, Reading(sheet=READ_ME)).rows
+        if READ_ME in found.sheets
+        else ()
+    )
+    names = [row[1].strip() for row in front if len(row) > 1 and row[0] == YOUR_NAME]
+    return found.rows, "".join(names[:1]) or _saved_by(data)
+
+
+def _saved_by(data: bytes) -> str:
+    with (
+        suppress(zipfile.BadZipFile, KeyError, etree.XMLSyntaxError),
+        zipfile.ZipFile(io.BytesIO(data)) as archive,
+    ):
+        parser = etree.XMLParser(resolve_entities=False)
+        properties = etree.fromstring(archive.read("docProps/core.xml"), parser)
+        return properties.findtext("{*}lastModifiedBy") or ""
+    return ""
+
+
+def _replies(file_name: str, rows: Iterable[Sequence[str]]) -> Replies:
+    """The header is found by its words: a sort may have put it anywhere among the rows."""
+    lines = [[cell.strip() for cell in row] for row in rows]
+    wanted = set(map(compact, _NEEDED))
+    header = next((line for line in lines if wanted <= set(map(compact, line))), None)
+    if header is None:
+        raise IdresError(
+            f"it has no sheet with the columns {', '.join(_NEEDED)}. Use the workbook of questions "
+            "that idres wrote, with those columns left in."
+        )
+    names = [compact(name) for name in header]
+    answered, blank = [], 0
+    for number, line in enumerate(lines, 1):
+        cells = dict(reversed(list(zip(names, line, strict=False))))
+        answer, record, candidate, key, by, note = (
+            cells.get(compact(name), "") for name in (*_NEEDED, BY, NOTE)
+        )
+        if line == header:
+            continue
+        if answer:
+            said = _WORDS.get(compact(answer), answer)
+            answered.append(Reply(number, key, (record, candidate), said, by, note))
+        elif key:
+            blank += 1
+    return Replies(file_name, answered, blank)

@@ -1,0 +1,123 @@
+"""Spot checks: links drawn at random, and what was said of each. They hold numbers, and no values."""
+
+import secrets
+from dataclasses import dataclass
+
+import numpy as np
+
+from idres.base import sampling, sql
+from idres.base.errors import IdresError
+from idres.intake.answer_sheet import DIFFERENT, SAME, UNSURE
+from idres.recipe import REISSUED
+from idres.store import decisions, forget, people, runs, schema
+from idres.store.decisions import Decision
+from idres.store.erasing import ERASED
+
+FEWEST, USUAL, MOST = 10, 100, 5_000
+_LARGEST_SEED = 2**63 - 1
+# Each band's name, the confidence that it lies below, and how densely it is drawn.
+BANDS = (("Below 95%", 0.95, 4.0), ("95% to 99%", 0.99, 2.0), ("99% and above", 2.0, 1.0))
+# The link by which each record in today's files joined its person, where no decision made it.
+AUTOMATIC = f"""SELECT link_id, a, b, confidence FROM members JOIN links USING (link_id)
+                WHERE active AND pass <> '{REISSUED}'"""
+
+
+@dataclass(frozen=True)
+class DrawnLink:
+    place: int  # from 1, in the order of asking
+    a: int
+    b: int
+    band: int
+    answer: str | None
+    by: str | None
+    decision_id: int | None
+    erased: bool
+
+
+def population(con: sql.Connection) -> tuple[sql.Ints, sql.Ints, sql.Ints]:
+    """Each automatic link's two records and its band."""
+    a, b, confidence = sql.arrays(con, f"SELECT a, b, confidence FROM ({AUTOMATIC}) ORDER BY a, b")
+    return a, b, np.searchsorted([below for _, below, _ in BANDS], confidence, side="right")
+
+
+def choose(bands: sql.Ints, size: int, seed: int) -> sql.Ints:
+    return sampling.sample(bands, [rate for *_, rate in BANDS], size, seed)
+
+
+def draw(con: sql.Connection, size: int, seed: int | None = None) -> int:
+    """Start a spot check. The same links, size and seed give the same draw."""
+    if not FEWEST <= size <= MOST:
+        raise IdresError(f"A spot check draws {FEWEST} to {MOST:,} links, not {size:,}.")
+    if seed is not None and not 0 <= seed <= _LARGEST_SEED:
+        raise IdresError("The seed must be a whole number from 0, of at most 18 digits.")
+    if runs.last_good(con) is None:
+        raise IdresError("Nothing has been matched yet. Run the matching first.")
+    a, b, bands = population(con)
+    if not len(a):
+        raise IdresError("No records were linked automatically, so there is nothing to check.")
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    number, chosen = schema.next_id(con, "spot_checks", "check_id"), choose(bands, size, seed)
+    con.execute(
+        "INSERT INTO spot_checks SELECT ?, ?, current_localtimestamp(), ?, ?, max(link_id) FROM links",
+        [number, decisions.actor(), seed, np.bincount(bands, minlength=len(BANDS)).tolist()],
+    )
+    links = {"a": a[chosen], "b": b[chosen], "band": bands[chosen]}
+    with sql.registered(con, chosen=links | {"place": np.arange(len(chosen)) + 1}):
+        con.execute(f"INSERT INTO spot_links BY NAME SELECT *, {number} AS check_id FROM chosen")
+    return number
+
+
+def latest(con: sql.Connection) -> int | None:
+    number: int | None = sql.scalar(con, "SELECT max(check_id) FROM spot_checks")
+    return number
+
+
+def drawn(con: sql.Connection, place: int | None = None) -> list[DrawnLink]:
+    """The latest check's links. Undoing the decision that an answer made takes the answer back."""
+    found = sql.rows(
+        con,
+        f"""WITH gone AS (SELECT record_id FROM records WHERE key = '{ERASED}'),
+            latest AS (SELECT *, a IN (FROM gone) OR b IN (FROM gone) AS erased, decision_id IS NULL
+                              OR decision_id IN (SELECT decision_id FROM standing_decisions) AS stands
+                       FROM spot_links WHERE check_id = (SELECT max(check_id) FROM spot_checks))
+            SELECT place, a, b, band,
+                   coalesce(CASE WHEN stands THEN answer END, CASE WHEN erased THEN '{UNSURE}' END),
+                   CASE WHEN stands THEN actor END, CASE WHEN stands THEN decision_id END, erased
+            FROM latest WHERE place = coalesce(?::BIGINT, place) ORDER BY place""",
+        place,
+    )
+    return [DrawnLink(*row) for row in found]
+
+
+def judge(
+    con: sql.Connection, check: int, place: int, answer: str | None, by: str = "", note: str = ""
+) -> int | None:
+    """Say what a drawn link is, or with None take that back. Returns the decision that parts a wrong one.
+
+    A refusal comes before any change.
+    """
+    found = drawn(con, place) if check == latest(con) else []
+    if not found:
+        raise IdresError("Another spot check has been drawn since. Nothing was changed.")
+    (link,) = found
+    if link.erased:
+        raise IdresError("One of the two has been erased since.")
+    if answer == link.answer:
+        return link.decision_id
+    parting = people.parting_decision(con, *(people.person_of(con, r) for r in (link.a, link.b)))
+    if answer == SAME and parting not in (None, link.decision_id):
+        raise IdresError(f"Decision {parting} has parted them since. Undo it if it was wrong.")
+    made = None
+    if link.decision_id:
+        decisions.undo(con, link.decision_id, f"spot check {check}")
+    elif answer == DIFFERENT:
+        reason = f"{note} (spot check {check})" if note else f"spot check {check}"
+        (made,) = decisions.decide_all(
+            con, [Decision("different", link.a, [link.b], reason, by=by)]
+        )
+    con.execute(
+        """UPDATE spot_links SET answer = ?, actor = ?, decision_id = ?, answered_at = current_localtimestamp()
+           WHERE check_id = ? AND place = ?""",
+        [answer, answer and (forget.typed(con, by) or decisions.actor()), made, check, place],
+    )
+    return made
