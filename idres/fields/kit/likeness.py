@@ -64,7 +64,9 @@ def any_of(*conditions: str) -> str:
 
 
 def all_of(*conditions: str) -> str:
-    return f"({' AND '.join(conditions)})"
+    """A CASE and not an AND: Splink multiplies out every AND of ORs before it trains, which takes seconds."""
+    first, *rest = conditions
+    return f"CASE WHEN {first} THEN {all_of(*rest)} END" if rest else first
 
 
 def no(condition: str) -> str:
