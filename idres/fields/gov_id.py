@@ -94,6 +94,11 @@ def tail(cell: str) -> str:
     return f"split_part({cell}, ':', 2)"
 
 
+def same(x: str, y: str) -> str:
+    """SQL for two hashed cells. A fragment is the same as any id that ends in it."""
+    return f"{tail(x)} = {tail(y)} AND coalesce({whole(x)} = {whole(y)}, true)"
+
+
 @lru_cache(maxsize=10_000)
 def _tail(last_four: str, key: bytes) -> str:
     return _digest(f"tail {last_four}", key)
@@ -118,16 +123,16 @@ def digits(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
 
 
 def _read(cells: Cells) -> Parts:
-    kinds = _kinds([column.name for column in cells.layout.having(GOV_ID)])
+    marks = kinds([column.name for column in cells.layout.having(GOV_ID)])
     return {
         name: [
-            found.after(kind) for found, kind in zip(cells.each(GOV_ID, read), kinds, strict=True)
+            found.after(kind) for found, kind in zip(cells.each(GOV_ID, read), marks, strict=True)
         ]
         for name, read in ((GOV_IDS, whole), (GOV_TAILS, tail))
     }
 
 
-def _kinds(headers: Sequence[str]) -> list[str]:
+def kinds(headers: Sequence[str]) -> list[str]:
     """A file's first national number has no kind, so that it meets any other file's."""
     known = config("headers")["gov_id_kinds"]
     said = [

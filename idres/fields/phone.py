@@ -50,6 +50,12 @@ def phone(cell: str) -> str:
     return let("n", _national(_digits(cell)), _REAL)
 
 
+def plainly_same(x: str, y: str) -> str:
+    """SQL that spares `dialling.same_number` the same digits, with or without North America's code."""
+    x, y = (rf"regexp_replace({_digits(cell)}, '^\+?1(\d{{10}})$', '\1')" for cell in (x, y))
+    return f"{x} = {y} AND {x} <> ''"
+
+
 def _digits(cell: str) -> str:
     return (
         f"CASE WHEN NOT contains({cell}, 'E+') THEN regexp_replace({cell}, '{_NOISE}', '', 'g') END"

@@ -10,6 +10,8 @@ from phonenumbers import PhoneMetadata
 
 _MOST = 0.6  # of the numbers that name their country, for it to be the file's
 _NORTH_AMERICA = 1
+_ABROAD = re.compile(r"^(0011|011|00)")
+_AFTER = re.compile(r"\.0$|(?<=\d)\s*[a-zA-Z#,;].*")  # an extension, or a second number
 
 
 def usual_region(values: Iterable[str]) -> str:
@@ -40,6 +42,23 @@ def national(digits: str, region: str) -> str | None:
     """None if the number is not possible there."""
     number = _parsed(re.sub(r"^00(?!11)", "+", digits), region)
     return str(number.national_number) if number else None
+
+
+def same_number(one: str, other: str) -> bool:
+    """Whether two cells can be one number: where either names a country, the other is read as dialled there."""
+    digits = [phonenumbers.normalize_digits_only(_AFTER.sub("", cell)) for cell in (one, other)]
+    plus = [bool(re.match(r"\D*\+", cell)) for cell in (one, other)]
+    if not any(plus) and digits[0].lstrip("0") == digits[1].lstrip("0"):
+        return bool(digits[0])
+    for own, theirs in ((0, 1), (1, 0)):
+        number = _parsed("+" + (digits[own] if plus[own] else _ABROAD.sub("", digits[own])), "")
+        if number and (plus[own] or not plus[theirs]):
+            region = phonenumbers.region_code_for_country_code(number.country_code or 0)
+            readings = [_parsed("+" + _ABROAD.sub("", digits[theirs]), "")]
+            readings += [_parsed(digits[theirs], region)] * (not plus[theirs])
+            if number in readings:
+                return True
+    return False
 
 
 @cache

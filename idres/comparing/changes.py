@@ -1,0 +1,145 @@
+"""What changed between two files for the people who are in both. Format alone is no change."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from idres.base import sql
+from idres.comparing import quantities
+from idres.comparing.pairing import ColumnPair, Pairing
+from idres.comparing.stayers import STAYERS
+from idres.comparing.translations import CodeList, Factor
+from idres.fields import gov_id, phone
+from idres.fields.address import POSTCODE
+from idres.fields.kit import dialling, text
+from idres.fields.kit.role import Role
+from idres.fields.name.nicknames import formal_names
+from idres.fields.name.roles import FIRST_NAME, FULL_NAME, sorted_words
+from idres.fields.name.spelling import spellings
+from idres.merging.plan import Input
+from idres.records.filtering import translated
+
+# 'Level 1' to 'Level 2' and 'Analyst I' to 'Analyst II' are real changes.
+_SLIP = """damerau_levenshtein(x, y) = 1 AND least(length(x), length(y)) >= 4
+    AND regexp_replace(x, '[0-9]|[iv]+$', '', 'g') <> regexp_replace(y, '[0-9]|[iv]+$', '', 'g')"""
+_LONGEST_TYPED = 200
+
+
+@dataclass(frozen=True)
+class Compared:
+    """One thing that both files say, as SQL over `stayers`."""
+
+    name: str  # the old file's header
+    role: Role
+    shown: tuple[str, str]
+    keys: tuple[str, str]  # null for no value
+    may_differ: str  # quick to test, and false for most people
+    same: str = "x = y"  # of two keys
+    may_be_typo: bool = True
+
+
+def compared(found: Pairing) -> list[Compared]:
+    whole_name = [_whole_name(*found.split_name)] if found.split_name else []
+    return [*map(_of_pair, found.pairs), *whole_name]
+
+
+def find(
+    con: sql.Connection, columns: Sequence[Compared], nicknames: Mapping[str, Sequence[str]]
+) -> None:
+    """Make `changed`: one row for each person and changed column."""
+    entries = ", ".join(map(_entry, columns))
+    shape = 'STRUCT("column" VARCHAR, old_value VARCHAR, new_value VARCHAR, kind VARCHAR)[]'
+    con.execute(
+        f"""CREATE TEMP TABLE changed AS SELECT person,
+                unnest(list_filter([{entries}]::{shape}, lambda c: c.kind IS NOT NULL), max_depth := 2)
+            FROM {STAYERS}"""
+    )
+    formal = formal_names(nicknames)
+    _drop(con, columns, (FIRST_NAME, FULL_NAME), lambda x, y: _is_nickname(x, y, formal))
+    _drop(con, columns, (phone.PHONE,), dialling.same_number)
+
+
+def _of_pair(pair: ColumnPair) -> Compared:
+    old, new, cells = pair.old, pair.new, (pair.old.cell, pair.new.cell)
+    role = old.input.column.role
+    shown = old.input.shown(), new.input.shown()
+    # Both sides are read as the same kind of value, even where one file's few rows could not tell.
+    numbers = [side.digits for side in (old, new) if side.digits]
+    as_amount = bool(numbers) and not any(digits.is_code for digits in numbers)
+    as_date = old.input.value.is_date or new.input.value.is_date
+    x, y = (side.key(as_amount=as_amount, as_date=as_date) for side in (old, new))
+    plain = Compared(old.name, role, shown, (x, y), f"{shown[0]} IS DISTINCT FROM {shown[1]}")
+    if old.input.column.hashed or new.input.column.hashed:
+        hidden = [f"CASE WHEN {cell} IS NOT NULL THEN '{gov_id.HIDDEN}' END" for cell in cells]
+        same = gov_id.same("x", "y")
+        return replace(plain, shown=(hidden[0], hidden[1]), keys=cells, same=same, may_be_typo=False)
+    if isinstance(pair.translation, CodeList):
+        x, y = translated(old.cell, pair.translation.codes), new.cell
+        keys = [sql.let("v", v, f"coalesce({text.exact_key('v')}, lower({text.real('v')}))") for v in (x, y)]
+        may_differ = f"{x} IS DISTINCT FROM {y}"
+        return replace(plain, keys=(keys[0], keys[1]), may_differ=may_differ, may_be_typo=False)
+    if as_amount or pair.translation:
+        usual = [side.digits.currency if side.digits else "" for side in (old, new)]
+        same = "x = y"
+        if isinstance(pair.translation, Factor):
+            same = f"coalesce({pair.translation.holds(old.number(), new.number())}, x = y)"
+            plain = replace(plain, may_differ="true")
+        same += f" AND {quantities.same_currency(cells, usual)}"
+        return replace(plain, same=same, may_be_typo=False)
+    if role == phone.PHONE:
+        return replace(plain, same=phone.plainly_same(*cells))
+    if role == POSTCODE:  # matching puts back the zero that a spreadsheet took
+        return replace(plain, same=f"x = y AND starts_with({cells[0]}, '0') = starts_with({cells[1]}, '0')")
+    return replace(plain, may_be_typo=not numbers or not role.any_type)
+
+
+def _whole_name(old: Sequence[Input], new: Sequence[Input]) -> Compared:
+    a, b = (
+        f"nullif(concat_ws(' ', {', '.join(one.value.cell for one in side)}), '')"
+        for side in (old, new)
+    )
+    name = old[0].column.name if len(old) == 1 else "Name"
+    return Compared(name, FULL_NAME, (a, b), (sorted_words(a), sorted_words(b)), f"{a} IS DISTINCT FROM {b}")
+
+
+def _entry(column: Compared) -> str:
+    verdict = f"""CASE WHEN x IS NULL AND y IS NULL THEN NULL
+        WHEN y IS NULL THEN 'blanked' WHEN x IS NULL THEN 'filled' WHEN {column.same} THEN NULL
+        WHEN length(x) > {_LONGEST_TYPED} OR NOT {column.may_be_typo} THEN 'changed'
+        WHEN {column.role.slip or _SLIP} THEN 'likely typo' ELSE 'changed' END"""
+    kind = sql.let("x", column.keys[0], sql.let("y", column.keys[1], verdict))
+    old, new = column.shown
+    return f"""CASE WHEN {column.may_differ} THEN
+        {{'column': {sql.literal(column.name)}, 'old_value': {old}, 'new_value': {new}, 'kind': {kind}}} END"""
+
+
+def _drop(
+    con: sql.Connection,
+    columns: Sequence[Compared],
+    roles: Sequence[Role],
+    same: Callable[[str, str], bool],
+) -> None:
+    """Take out the changes that SQL cannot tell from a matter of format. Each pair of values is judged once."""
+    names = sql.literals(column.name for column in columns if column.role in roles)
+    own = f"""list_contains({names}, "column") AND kind IN ('changed', 'likely typo')"""
+    pairs = sql.arrow(con, f"SELECT DISTINCT old_value, new_value FROM changed WHERE {own}")
+    if not pairs.num_rows:
+        return
+    alike = map(same, *(column.to_pylist() for column in pairs.columns))
+    with sql.registered(con, alike=pairs.filter(list(alike))):
+        con.execute(
+            f"""DELETE FROM changed WHERE {own}
+                AND (old_value, new_value) IN (SELECT (old_value, new_value) FROM alike)"""
+        )
+
+
+def _is_nickname(old: str, new: str, formal: Mapping[str, Sequence[str]]) -> bool:
+    """Whether two names differ only as Bob does from Robert."""
+    before, after = (
+        {key for word in re.findall(r"[^\W\d_]{2,}", name) for key in list(spellings(word))[:1]}
+        for name in (old, new)
+    )
+    if not len(before - after) == len(after - before) == 1:
+        return False
+    (x,), (y,) = before - after, after - before
+    return x in formal.get(y, ()) or y in formal.get(x, ())
