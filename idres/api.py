@@ -42,6 +42,9 @@ class Comparison:
     changes: pd.DataFrame
     crosswalk: pd.DataFrame
     bridge: dict[str, int]
+    duplicates_to_fix: pd.DataFrame = field(default_factory=pd.DataFrame)
+    translations: pd.DataFrame = field(default_factory=pd.DataFrame)
+    not_compared: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 def resolve(

@@ -72,7 +72,12 @@ def compare(arguments: argparse.Namespace) -> None:
     for label, count in found.steps():
         print(f"{label:<40}{count:>10,}")
     print(
-        *found.left_out(),
+        *found.remarks(),
+        *(
+            f"{one.old_column} -> {one.new_column}: {one.rule} ({one.agree:,} agree, {one.exceptions:,} do not)"
+            for one in found.pairs
+            if one.is_notable
+        ),
         *found.signs(),
         f"{found.tables['changes'].num_rows:,} changed values, {found.movers:,} movers.",
         sep="\n",

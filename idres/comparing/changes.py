@@ -1,7 +1,7 @@
 """What changed between two files for the people who are in both. Format alone is no change."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from idres.base import sql
@@ -12,7 +12,7 @@ from idres.comparing.translations import CodeList, Factor
 from idres.fields import gov_id, phone
 from idres.fields.address import POSTCODE
 from idres.fields.kit import dialling, text
-from idres.fields.kit.role import Role
+from idres.fields.kit.role import OTHER, Role
 from idres.fields.name.nicknames import formal_names
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, sorted_words
 from idres.fields.name.spelling import spellings
@@ -61,21 +61,25 @@ def find(
 
 def _of_pair(pair: ColumnPair) -> Compared:
     old, new, cells = pair.old, pair.new, (pair.old.cell, pair.new.cell)
-    role = old.input.column.role
+    role = next((s.input.column.role for s in (old, new) if s.input.column.role != OTHER), OTHER)
     shown = old.input.shown(), new.input.shown()
     # Both sides are read as the same kind of value, even where one file's few rows could not tell.
-    numbers = [side.digits for side in (old, new) if side.digits]
-    as_amount = bool(numbers) and not any(digits.is_code for digits in numbers)
+    as_amount = pair.as_code is False
     as_date = old.input.value.is_date or new.input.value.is_date
     x, y = (side.key(as_amount=as_amount, as_date=as_date) for side in (old, new))
     plain = Compared(old.name, role, shown, (x, y), f"{shown[0]} IS DISTINCT FROM {shown[1]}")
     if old.input.column.hashed or new.input.column.hashed:
         hidden = [f"CASE WHEN {cell} IS NOT NULL THEN '{gov_id.HIDDEN}' END" for cell in cells]
         same = gov_id.same("x", "y")
-        return replace(plain, shown=(hidden[0], hidden[1]), keys=cells, same=same, may_be_typo=False)
+        return replace(
+            plain, shown=(hidden[0], hidden[1]), keys=cells, same=same, may_be_typo=False
+        )
     if isinstance(pair.translation, CodeList):
         x, y = translated(old.cell, pair.translation.codes), new.cell
-        keys = [sql.let("v", v, f"coalesce({text.exact_key('v')}, lower({text.real('v')}))") for v in (x, y)]
+        keys = [
+            sql.let("v", v, f"coalesce({text.exact_key('v')}, lower({text.real('v')}))")
+            for v in (x, y)
+        ]
         may_differ = f"{x} IS DISTINCT FROM {y}"
         return replace(plain, keys=(keys[0], keys[1]), may_differ=may_differ, may_be_typo=False)
     if as_amount or pair.translation:
@@ -89,8 +93,10 @@ def _of_pair(pair: ColumnPair) -> Compared:
     if role == phone.PHONE:
         return replace(plain, same=phone.plainly_same(*cells))
     if role == POSTCODE:  # matching puts back the zero that a spreadsheet took
-        return replace(plain, same=f"x = y AND starts_with({cells[0]}, '0') = starts_with({cells[1]}, '0')")
-    return replace(plain, may_be_typo=not numbers or not role.any_type)
+        return replace(
+            plain, same=f"x = y AND starts_with({cells[0]}, '0') = starts_with({cells[1]}, '0')"
+        )
+    return replace(plain, may_be_typo=pair.as_code is None or not role.any_type)
 
 
 def _whole_name(old: Sequence[Input], new: Sequence[Input]) -> Compared:
@@ -99,7 +105,9 @@ def _whole_name(old: Sequence[Input], new: Sequence[Input]) -> Compared:
         for side in (old, new)
     )
     name = old[0].column.name if len(old) == 1 else "Name"
-    return Compared(name, FULL_NAME, (a, b), (sorted_words(a), sorted_words(b)), f"{a} IS DISTINCT FROM {b}")
+    return Compared(
+        name, FULL_NAME, (a, b), (sorted_words(a), sorted_words(b)), f"{a} IS DISTINCT FROM {b}"
+    )
 
 
 def _entry(column: Compared) -> str:
@@ -133,7 +141,7 @@ def _drop(
         )
 
 
-def _is_nickname(old: str, new: str, formal: Mapping[str, Sequence[str]]) -> bool:
+def _is_nickname(old: str, new: str, formal: Mapping[str, Collection[str]]) -> bool:
     """Whether two names differ only as Bob does from Robert."""
     before, after = (
         {key for word in re.findall(r"[^\W\d_]{2,}", name) for key in list(spellings(word))[:1]}

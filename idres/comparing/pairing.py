@@ -35,6 +35,12 @@ class ColumnPair:
     by_values: bool = False
     confirmed: bool = False  # the recipe has it, so nothing was learned
 
+    @property
+    def as_code(self) -> bool | None:
+        """Whether digits are compared as text. None if neither column is one of digits."""
+        found = [side.digits.is_code for side in (self.old, self.new) if side.digits]
+        return any(found) if found else None
+
 
 @dataclass(frozen=True)
 class LeftOut:
@@ -46,7 +52,9 @@ class LeftOut:
 @dataclass(frozen=True)
 class Pairing:
     pairs: list[ColumnPair]
-    split_name: tuple[list[Input], list[Input]] | None  # one file has a name whole, and one in parts
+    split_name: (
+        tuple[list[Input], list[Input]] | None
+    )  # one file has a name whole, and one in parts
     left_out: list[LeftOut]
 
 
@@ -79,17 +87,23 @@ def pair_up(stayers: Stayers, plan: Plan, every: Sequence[Input], settings: Sour
 
     for side, own in (("old", old), ("new", new)):
         for name in [name for name, operand in own.items() if operand.input.needs_reducer]:
-            leave_out(side, name, "it differs between one person's rows, and is not set to be added up")
-    pairs = []
+            leave_out(
+                side, name, "it differs between one person's rows, and is not set to be added up"
+            )
+    pairs, one_source = [], plan.files[0].source == plan.files[1].source
     for name in list(old):
         if (told := settings.column(name).compare) and not told.to:
             leave_out("old", name, "you left it out")
         elif told and (other := plan.files[1].layout.named(told.to)) and other.name in new:
             codes = settings.column(name).translate
-            pairs.append(_as_told(old.pop(name), new.pop(other.name), told, codes))
+            pair = _as_told(old.pop(name), new.pop(other.name), told, codes)
+            # A source that was migrated once writes both of its later exports the new way.
+            lapsed = one_source and _plainly_agree(stayers, pair.old, pair.new)
+            pairs.append(replace(pair, translation=None) if lapsed else pair)
     for a, b in list(_alike(plan, old, new)):
         left, right = old.pop(a), new.pop(b)
         codes = settings.column(a).translate
+        codes = {} if codes and _plainly_agree(stayers, left, right) else codes
         found = CodeList(codes) if codes else _learned(stayers, left, right)
         pairs.append(ColumnPair(left, right, found, confirmed=bool(codes)))
     if split_name := _split_name(old, new):
@@ -137,7 +151,9 @@ def _alike(
     for a, b in zip(ours, theirs, strict=False):
         if plan.files[0].source == plan.files[1].source or text.compact(a) == text.compact(b):
             yield a, b
-    ours, theirs = ([name for name, o in own.items() if o.input.column.hashed] for own in (old, new))
+    ours, theirs = (
+        [name for name, o in own.items() if o.input.column.hashed] for own in (old, new)
+    )
     of_kind = dict(zip(gov_id.kinds(theirs), theirs, strict=True))
     for kind, a in zip(gov_id.kinds(ours), ours, strict=True):
         if kind in of_kind:
@@ -160,15 +176,20 @@ def _learned(stayers: Stayers, old: Operand, new: Operand) -> Translation | None
     if old.is_amount and new.is_amount:
         found = _factor(old, new, *stayers.numbers([old, new]))
         return found[0] if found else None
-    if not _may_be_codes(old, new):
-        return None
+    if _may_be_codes(old, new) and not _plainly_agree(stayers, old, new):
+        return stayers.code_list(old, new)
+    return None
+
+
+def _plainly_agree(stayers: Stayers, old: Operand, new: Operand) -> bool:
     x, y = stayers.keys([old, new])
     told = (x >= 0) & (y >= 0)
-    # Spares a query over everyone, for the many columns that plainly agree.
-    return stayers.code_list(old, new) if 2 * (x == y)[told].sum() < told.sum() else None
+    return bool(2 * (x == y)[told].sum() >= told.sum())
 
 
-def _factor(old: Operand, new: Operand, x: sql.Floats, y: sql.Floats) -> tuple[Factor, float] | None:
+def _factor(
+    old: Operand, new: Operand, x: sql.Floats, y: sql.Floats
+) -> tuple[Factor, float] | None:
     if not (old.digits and new.digits):
         return None
     return translations.factor(x, y, (old.digits.places, new.digits.places))
@@ -183,7 +204,9 @@ def _may_be_codes(old: Operand, new: Operand) -> bool:
     )
 
 
-def _by_values(stayers: Stayers, old: dict[str, Operand], new: dict[str, Operand]) -> list[ColumnPair]:
+def _by_values(
+    stayers: Stayers, old: dict[str, Operand], new: dict[str, Operand]
+) -> list[ColumnPair]:
     """The best fits first. Those that are paired are taken out of `old` and `new`."""
     ours, theirs = ([o for o in own.values() if not o.input.column.hashed] for own in (old, new))
     if not ours or not theirs:
@@ -191,7 +214,9 @@ def _by_values(stayers: Stayers, old: dict[str, Operand], new: dict[str, Operand
     both = ours + theirs
     keys = dict(zip((o.cell for o in both), stayers.keys(both), strict=True))
     amounts = [o for o in both if o.is_amount]
-    numbers = dict(zip((o.cell for o in amounts), stayers.numbers(amounts) if amounts else (), strict=True))
+    numbers = dict(
+        zip((o.cell for o in amounts), stayers.numbers(amounts) if amounts else (), strict=True)
+    )
     fits: list[tuple[float, ColumnPair, bool]] = []
     for a, b in product(ours, theirs):
         told = (keys[a.cell] >= 0) & (keys[b.cell] >= 0)
@@ -204,9 +229,8 @@ def _by_values(stayers: Stayers, old: dict[str, Operand], new: dict[str, Operand
         elif a.is_amount and b.is_amount:
             if _varies(x) and (found := _factor(a, b, numbers[a.cell], numbers[b.cell])):
                 fits.append((found[1], replace(pair, translation=found[0]), False))
-        elif _may_be_codes(a, b) and (forth := _tells(x, y)) >= _BEYOND_CHANCE:
-            if (back := _tells(y, x)) >= _ONE_TO_ONE:
-                fits.append((min(forth, back), pair, True))
+        elif _may_be_codes(a, b) and _tells(x, y) >= _BEYOND_CHANCE and (back := _tells(y, x)) >= _ONE_TO_ONE:
+            fits.append((back, pair, True))
     pairs = []
     for _, pair, by_code in sorted(fits, key=lambda fit: -fit[0]):
         if pair.old.name in old and pair.new.name in new:
@@ -242,7 +266,9 @@ def _tells(x: sql.Ints, y: sql.Ints) -> float:
     codes, of_code, with_code = np.unique(x, return_inverse=True, return_counts=True)
     if 2 * len(codes) > len(x):
         return 0.0
-    _, of_pair, with_pair = np.unique(x * (y.max() + 1) + y, return_inverse=True, return_counts=True)
+    _, of_pair, with_pair = np.unique(
+        x * (y.max() + 1) + y, return_inverse=True, return_counts=True
+    )
     others = with_code[of_code] - 1
     agreeing = ((with_pair[of_pair] - 1)[others > 0] / others[others > 0]).mean()
     chance = (np.bincount(y) ** 2).sum() / len(y) ** 2

@@ -3,16 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from idres.base import sql
 from idres.base.paths import config
 from idres.fields.kit import numbers, text
 from idres.fields.kit.layout import Column
+from idres.merging.plan import Input
 
 SAMPLE = 5_000  # cells that a column is judged by
 _NUMBER = rf"(?:[A-Z]{{3}}\s?)?(?:{numbers.SHAPE})\s?(?:%|[A-Z]{{3}})?"
-_PADDED = r"0\d+"
+_PADDED = r"0\d+|\d{12,}"  # a spreadsheet would spoil either
 _MOSTLY = 0.8
 _CURRENCY = r"[$€£¥₹]|USD|EUR|GBP|CHF|CAD|AUD"
 
@@ -48,6 +49,13 @@ def of(column: Column, cells: Sequence[str]) -> Digits | None:
         or (not words.isdisjoint(known["code_words"]) and words.isdisjoint(known["amount_words"]))
     )
     return Digits(is_code and not usual, comma, places, usual)
+
+
+def as_read(one: Input) -> Column:
+    """An input's column among one person's values. A total is written plainly, whatever the file's style."""
+    if one.is_cell:
+        return one.value
+    return replace(one.value, name="total", is_date=False, is_amount=True, decimal_comma=False)
 
 
 def same_currency(cells: Sequence[str], usual: Sequence[str]) -> str:

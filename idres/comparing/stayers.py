@@ -41,7 +41,9 @@ class Operand:
 
     def key(self, *, as_amount: bool = False, as_date: bool = False) -> str:
         """The value without the differences of format that mean nothing."""
-        column = replace(self.input.value, is_amount=False, is_date=as_date or self.input.value.is_date)
+        column = replace(
+            self.input.value, is_amount=False, is_date=as_date or self.input.value.is_date
+        )
         number = f"({self.number()})::VARCHAR, " * as_amount
         return f"coalesce({number}{column.comparable()}, lower({text.real(self.cell)}))"
 
@@ -58,9 +60,7 @@ class Stayers:
         return sql.arrow(self.con, f"FROM {_SAMPLED}")
 
     def operand(self, one: Input) -> Operand:
-        if not one.is_cell:  # a total, which is written plainly, or a list
-            column = replace(one.column, is_date=False, is_amount=True, decimal_comma=False)
-            one = replace(one, value=replace(column, index=one.value.index))
+        one = replace(one, value=quantities.as_read(one))
         cells = self._sample[one.value.cell].drop_null().to_pylist()
         return Operand(one, quantities.of(one.value, cells))
 
@@ -87,7 +87,8 @@ class Stayers:
                     FROM (SELECT {old.cell}, {new.cell}, count(*) AS n FROM {STAYERS} GROUP BY ALL))
                 SELECT arg_max({old.cell}, (n, {old.cell})), first(value), sum(n)::BIGINT,
                        coalesce(sum(n) FILTER (ly IN (SELECT lx FROM pairs WHERE lx IS NOT NULL)), 0)::BIGINT
-                FROM pairs JOIN (SELECT y, arg_max({new.cell}, (n, {new.cell})) AS value FROM pairs GROUP BY y) USING (y)
+                FROM pairs
+                JOIN (SELECT y, arg_max({new.cell}, (n, {new.cell})) AS value FROM pairs GROUP BY y) USING (y)
                 WHERE x IS NOT NULL GROUP BY {old.cell}, y LIMIT {4 * translations.MOST_CODES + 1}""",
         )
         if len({row[0] for row in found}) > translations.MOST_CODES:

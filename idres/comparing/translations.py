@@ -12,7 +12,9 @@ from idres.base.sql import Floats
 MOST_CODES = 2_000
 _IN_WORDS = 12  # codes
 _AGREEING = 0.7  # of the people, for a translation to be one
-_SHARED = 0.15  # columns in which more people than this have one of the other's values share a vocabulary
+_SHARED = (
+    0.15  # columns in which more people than this have one of the other's values share a vocabulary
+)
 _FEWEST_PEOPLE = 3
 _PEOPLE_A_CODE = 2
 _FEWEST_ROLLED_UP = 3  # people, for a code to be given a value that another code has

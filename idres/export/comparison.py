@@ -11,7 +11,14 @@ WORKBOOK = "comparison.xlsx"
 
 
 def is_output(name: str) -> bool:
-    lists = ("only_in_old", "only_in_new", "awaiting_review", "changes", "crosswalk")
+    lists: tuple[str, ...] = (
+        "only_in_old",
+        "only_in_new",
+        "awaiting_review",
+        "changes",
+        "crosswalk",
+    )
+    lists += ("duplicates_to_fix", "translations", "not_compared")
     return name.lower() in (WORKBOOK, *(f"{stem}.csv" for stem in lists))
 
 
@@ -40,7 +47,7 @@ def _summary(found: FileComparison) -> list[list[Any]]:
     ]
     if totals:
         rows += [[], ["Totals", "Sum"], *totals]
-    rows += [[said] for said in found.left_out()]
+    rows += [[said] for said in found.remarks()]
     if found.change_counts:
         rows += [[], ["Changes by field", "People", "Kind"]]
         rows += [[count["column"], count["people"], count["kind"]] for count in found.change_counts]

@@ -1,12 +1,16 @@
 """Two files that look like exports of one system at two dates. The newer one's values should win."""
 
+from collections.abc import Collection, Mapping
 from itertools import combinations
 
+from idres.base import sql
 from idres.merging.plan import Plan
 from idres.recipe import Policy, Recipe
 
 _FEWEST_COLUMNS = 4
 _ALIKE = 0.7
+_SHARED = 0.2  # of the smaller file's people; two exports of one system have far more in common
+_FEWEST_PEOPLE = 5
 
 
 def alike(plan: Plan) -> list[tuple[str, str]]:
@@ -22,14 +26,44 @@ def alike(plan: Plan) -> list[tuple[str, str]]:
     ]
 
 
-def undecided(recipe: Recipe, plan: Plan) -> list[tuple[str, str]]:
-    """Such pairs, of which neither has been told to overwrite."""
+def two_rosters(con: sql.Connection, plan: Plan) -> dict[tuple[str, str], int]:
+    """Such pairs that hold different people, each with the number of ids that both use."""
+    found = {}
+    for a, b in alike(plan):
+        fewest, shared, clashing = sql.rows(
+            con,
+            """WITH a AS (SELECT person, ltrim(external_id, '0') AS id FROM members WHERE active AND source = $1),
+                    b AS (SELECT person, ltrim(external_id, '0') AS id FROM members WHERE active AND source = $2)
+               SELECT least((SELECT count(DISTINCT person) FROM a), (SELECT count(DISTINCT person) FROM b)),
+                      (SELECT count(DISTINCT person) FROM a SEMI JOIN b USING (person)),
+                      (SELECT count(DISTINCT id) FROM a JOIN b USING (id) WHERE a.person <> b.person)""",
+            a,
+            b,
+        )[0]
+        if fewest >= _FEWEST_PEOPLE and shared < _SHARED * fewest:
+            found[a, b] = clashing
+    return found
+
+
+def about_rosters(rosters: Mapping[tuple[str, str], int]) -> list[str]:
+    return [
+        f"{a} and {b} have the same columns and different people, as two companies' rosters do. "
+        f"{clashing:,} employee number(s) clash: each is one person's in {a} and another's in {b}."
+        for (a, b), clashing in rosters.items()
+        if clashing
+    ]
+
+
+def undecided(
+    recipe: Recipe, plan: Plan, rosters: Collection[tuple[str, str]] = ()
+) -> list[tuple[str, str]]:
+    """Pairs that are alike and not `rosters`, of which neither has been told to overwrite."""
     told = {
         s.name
         for s in recipe.sources
         if any(c.policy == Policy.OVERWRITE for c in s.columns.values())
     }
-    return [pair for pair in alike(plan) if told.isdisjoint(pair)]
+    return [pair for pair in alike(plan) if told.isdisjoint(pair) and pair not in rosters]
 
 
 def with_policy(

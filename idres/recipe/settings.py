@@ -109,6 +109,28 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Comparing:
+    """How a column is compared when its file is the old one: new = old * times / over, give or take `within`."""
+
+    to: str = ""  # the new file's header; none leaves the column out
+    times: float | None = None
+    over: float | None = None
+    within: float | None = None
+    as_code: bool | None = None  # digits are compared as text
+
+    def __post_init__(self) -> None:
+        numbers = [n for n in (self.times, self.over, self.within) if n is not None]
+        if (
+            not all(map(math.isfinite, numbers))
+            or 0 in (self.times, self.over)
+            or (self.within or 0) < 0
+        ):
+            raise IdresError(
+                "In compare, times and over cannot be 0, and within cannot be negative."
+            )
+
+
+@dataclass(frozen=True)
 class ColumnSettings:
     role: Role | None = None
     policy: Policy | None = None
@@ -117,6 +139,7 @@ class ColumnSettings:
     output: str | None = None
     by: str | None = None  # a header: the date that LATEST goes by, or else a column of codes
     translate: dict[str, str] = field(default_factory=dict)
+    compare: Comparing | None = None
 
     def __post_init__(self) -> None:
         if self.by and not self.reduce:

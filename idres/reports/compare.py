@@ -1,7 +1,7 @@
 """Two files, compared by following people: who is in one only, and what changed for the rest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -9,11 +9,16 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.base.errors import IdresError
+from idres.comparing import changes, control_totals, outcome, pairing
+from idres.comparing.control_totals import ControlTotal
+from idres.comparing.outcome import PairOutcome
+from idres.comparing.pairing import LeftOut
+from idres.comparing.stayers import STAYERS, Stayers
 from idres.fields import employee_id
 from idres.fields.hire_date import HIRE_DATE
-from idres.merging import families, plan, snapshots, values
-from idres.recipe import Reducer
-from idres.reports import changes, exports, masking
+from idres.merging import duplicates, families, plan, snapshots, values
+from idres.recipe import Recipe, Reducer
+from idres.reports import exports, masking
 from idres.store import files
 from idres.store.files import StoredFile
 
@@ -51,15 +56,16 @@ class FileComparison:
     fields: list[str]
     mover_fields: list[str]
     movers: int
-    one_sided: list[tuple[str, str]]  # 'old' or 'new', and the column's name
+    pairs: list[PairOutcome]
+    not_compared: list[LeftOut]
+    control_totals: list[ControlTotal]
     early_joiners: int  # hired before the older file was made, yet not in it
     totals: list[str]  # the columns that are sums or counts
 
     sums: dict[str, dict[str, Decimal]]  # for each list of people, each summed column's total
     snapshots: bool  # the two look like exports of one system
-    dependants: (
-        int  # of people in both files; they are left out where only one file lists dependants
-    )
+    rosters: list[str]  # in words, if they are two companies' with clashing numbers
+    dependants: int  # left out, since only one file lists them
 
     @property
     def names(self) -> tuple[str, str]:
@@ -69,7 +75,14 @@ class FileComparison:
 
     def titles(self) -> dict[str, str]:
         old, new = self.names
-        shown = (f"Only in {old}", f"Only in {new}", "Awaiting review", "Changes", "In both")
+        shown: tuple[str, ...] = (
+            f"Only in {old}",
+            f"Only in {new}",
+            "Awaiting review",
+            "Changes",
+            "In both",
+        )
+        shown += ("Duplicates to fix", "Translations", "Not compared")
         return dict(zip(self.tables, shown, strict=True))
 
     def steps(self) -> list[tuple[str, int]]:
@@ -84,19 +97,31 @@ class FileComparison:
             (f"In {new}", bridge.end),
         ]
 
-    def left_out(self) -> list[str]:
+    def remarks(self) -> list[str]:
         said = (
             f"{self.dependants:,} dependant(s) are left out, since only one file lists dependants."
         )
-        return [said] * bool(self.dependants)
+        return self.rosters + [said] * bool(self.dependants)
 
     def signs(self) -> list[str]:
         """What would point to a faulty migration, if these are two exports of one system."""
         found = [
-            f"Columns only in {file.file_name}: {', '.join(names)}."
+            f"{words.format(file.file_name)}: {', '.join(names)}."
             for side, file in (("old", self.old), ("new", self.new))
-            if (names := [name for where, name in self.one_sided if where == side])
+            for lone, words in (
+                (True, "Columns only in {}"),
+                (False, "Other columns of {} that were not compared"),
+            )
+            if (
+                names := [
+                    one.column
+                    for one in self.not_compared
+                    if one.side == side and (one.why == pairing.ONE_SIDED) == lone
+                ]
+            )
         ]
+        if twice := self.tables["duplicates_to_fix"].num_rows:
+            found.append(f"{twice:,} record(s) repeat someone who is already in the same file.")
         if self.early_joiners:
             found.append(
                 f"{self.early_joiners:,} people are only in {self.new.file_name}, yet were hired "
@@ -136,15 +161,15 @@ def compare(
     if not {old_id, new_id} <= stored.keys():
         raise IdresError("One of those files has been erased. Choose two others.")
     old, new = stored[old_id], stored[new_id]
-    both = plan.for_files(files.recipe(con), [old, new], comparing=True)
+    recipe = files.recipe(con)
+    both = plan.for_files(_as_written(recipe, old.source), [old, new], comparing=True)
     _place_people(con, old, new)
     dependants = _leave_out_dependants(con, old, new)
-    fields, inputs, one_sided = changes.pair_up(both, old, new)
-    stayed = "SELECT person FROM placed WHERE state = 'both'"
-    con.execute(
-        f"CREATE TEMP TABLE changed AS {changes.query(fields, values.side_by_side(both, inputs, stayed))}"
-    )
-    changes.drop_nicknames(con, fields, files.recipe(con).matching.nicknames)
+    inputs, stayed = pairing.inputs(both), "SELECT person FROM placed WHERE state = 'both'"
+    con.execute(f"CREATE TEMP TABLE {STAYERS} AS FROM {values.side_by_side(both, inputs, stayed)}")
+    paired = pairing.pair_up(Stayers(con), both, inputs, recipe.source(old.source))
+    fields, pairs = changes.compared(paired), paired.pairs
+    changes.find(con, fields, recipe.matching.nicknames)
     early = _early_joiners(old, new)
     queries = {
         "only_in_old": _listing(both, "old", "only"),
@@ -157,6 +182,8 @@ def compare(
         "crosswalk": """SELECT master_id_of(person) AS master_id, name, old_id, new_id,
                                old_row AS old_source_row, new_row AS new_source_row
                         FROM placed WHERE state = 'both' ORDER BY person""",
+        "duplicates_to_fix": f"""FROM ({duplicates.to_fix(plan.for_result(con))})
+            WHERE list_contains({sql.literals(_current(con, old, new))}, source)""",
     }
     tables = {
         name: sql.arrow(
@@ -168,9 +195,14 @@ def compare(
         for name, query in queries.items()
     }
     if limit:  # for a page
-        tables = {
-            name: masking.masked(table, masking.masks(both)) for name, table in tables.items()
-        }
+        masks = masking.masks(both)
+        masks |= {pair.old.name: masks[pair.new.name] for pair in pairs if pair.new.name in masks}
+        tables = {name: masking.masked(table, masks) for name, table in tables.items()}
+    outcomes = outcome.of_pairs(con, pairs)
+    tables["translations"] = outcome.as_table(outcomes)
+    tables["not_compared"] = _not_compared(paired.left_out, old, new)
+    operands = [side for pair in pairs for side in (pair.old, pair.new)]
+    rosters = snapshots.two_rosters(con, both)
     moves = [
         f.name for f in fields if (f.role.moves if mover_fields is None else f.name in mover_fields)
     ]
@@ -195,7 +227,9 @@ def compare(
         [field.name for field in fields],
         moves,
         sql.scalar(con, movers, moves),
-        one_sided,
+        outcomes,
+        paired.left_out,
+        [total for file in (old, new) for total in control_totals.of_file(con, file, operands)],
         sql.scalar(
             con,
             f"SELECT count(*) FROM placed WHERE state = 'only' AND old_row IS NULL AND person IN ({early})",
@@ -204,8 +238,32 @@ def compare(
         else 0,
         [one.column.name for one in both.inputs if one.reducer in (Reducer.SUM, Reducer.COUNT)],
         _sums(con, both),
-        old.source == new.source or bool(snapshots.alike(both)),
+        old.source == new.source or bool(snapshots.alike(both) and not rosters),
+        snapshots.about_rosters(rosters),
         dependants,
+    )
+
+
+def _as_written(recipe: Recipe, name: str) -> Recipe:
+    """A change shows the old file's own value, so its code lists are applied later."""
+    source = recipe.source(name)
+    columns = {header: replace(column, translate={}) for header, column in source.columns.items()}
+    return recipe.with_source(replace(source, columns=columns))
+
+
+def _current(con: sql.Connection, *compared: StoredFile) -> list[str]:
+    """The sources of those that are in the result. Only their duplicates can still be fixed."""
+    in_result = {file.file_id for file in plan.for_result(con).files}
+    return [file.source for file in compared if file.file_id in in_result]
+
+
+def _not_compared(left_out: Sequence[LeftOut], old: StoredFile, new: StoredFile) -> pa.Table:
+    rows = [
+        {"side": one.side, "file": (old if one.side == "old" else new).file_name} | vars(one)
+        for one in left_out
+    ]
+    return pa.Table.from_pylist(
+        rows, pa.schema(dict.fromkeys(("side", "file", "column", "why"), pa.string()))
     )
 
 

@@ -138,10 +138,12 @@ def summarise(con: sql.Connection) -> Summary:
         for tie in ties
         if tie.unreadable
     ]
+    rosters = snapshots.two_rosters(con, result)
+    said += snapshots.about_rosters(rosters)
     said += [
         f"{a} and {b} look like two exports of one system, and the values of {a} are being kept. "
         f"If {b} is newer, set its policies to OVERWRITE."
-        for a, b in snapshots.undecided(files.recipe(con), result)
+        for a, b in snapshots.undecided(files.recipe(con), result, rosters)
     ]
     seconds = last.notes["seconds"] if last else {}
     return Summary(

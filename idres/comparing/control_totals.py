@@ -1,0 +1,51 @@
+"""Each file's rows and amounts, split by where their people are, so that an auditor can tie them to the file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from idres.base import sql
+from idres.comparing.stayers import Operand
+from idres.merging.values import rows_of
+from idres.store.files import StoredFile
+
+_STATES = ("both", "awaiting", "only")
+
+
+@dataclass(frozen=True)
+class ControlTotal:
+    file_name: str
+    measure: str
+    total: Decimal  # of the file itself
+    both: Decimal
+    awaiting: Decimal
+    only: Decimal
+    left_out: Decimal  # dependants, and rows that the source's `rows` leaves out
+
+
+def of_file(
+    con: sql.Connection, file: StoredFile, operands: Sequence[Operand]
+) -> list[ControlTotal]:
+    """It reads the table `placed`."""
+    measures = {"rows": "1"} | {
+        operand.name: operand.digits.number(operand.input.column.cell)
+        for operand in operands
+        if operand.input.file is file
+        and operand.digits
+        and operand.is_amount
+        and operand.input.is_cell
+    }
+    sums = ", ".join(f"coalesce(sum({value}), 0)::DECIMAL(38, 6)" for value in measures.values())
+    placed = f"SELECT row, state FROM {rows_of(file)} JOIN placed USING (person)"
+    by_state = {
+        state: found
+        for state, *found in sql.rows(
+            con,
+            f"SELECT state, {sums} FROM {file.cells} LEFT JOIN ({placed}) USING (row) GROUP BY state",
+        )
+    }
+    parts = [by_state.get(state, [Decimal(0)] * len(measures)) for state in (*_STATES, None)]
+    totals = sql.rows(con, f"SELECT {sums} FROM {file.cells}")[0]
+    return [
+        ControlTotal(file.file_name, *row) for row in zip(measures, totals, *parts, strict=True)
+    ]

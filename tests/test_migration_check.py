@@ -1,0 +1,166 @@
+"""Two systems that write everything differently, and the few faults between them."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from idres.comparing.translations import CodeList, Factor, code_list, factor
+from idres.fields.kit.dialling import same_number
+from idres.intake.uploads import Upload
+from idres.recipe import Comparing, parse_recipe
+from idres.reports import compare
+from idres.reports.summary import summarise
+from tests.helpers import matched
+from tests.test_clean_files import staff
+
+SITES = {"S10": "Leeds", "S20": "York", "S30": "Bath"}
+FAULTS = {
+    ("Site", 3): ("Place", "Hull"),
+    ("Yearly Pay", 4): ("Monthly Pay", "1,00"),
+    ("Load", 5): ("Load", "81%"),
+    ("SSN", 6): ("Social Security Number", "298-41-7788"),
+    ("Sort Code", 7): ("Sort Code", "40004"),
+    ("Bonus", 8): ("Award", "€108"),
+    ("Zip", 9): ("Zip", "2109"),
+}
+
+
+def systems():
+    draw, old, new = random.Random(1), [], []
+    for n, one in enumerate(staff(40).to_dict("records")):
+        who = {"ID": 100 + 7 * n, "Name": one["Name"], "DOB": one["Date of Birth"], "Zip": f"021{n:02}"}
+        site, pay, load = list(SITES)[n % 3], draw.randrange(30_000, 90_000), draw.choice([0.5, 0.8, 1])
+        both = {"Sort Code": f"04{n % 7:04}" if n != 7 else "040004"}
+        old.append(
+            who | both | {"Site": site, "Yearly Pay": f"{pay:,}.00", "Load": f"{load:.2f}", "Bonus": f"${100 + n}"}
+            | {"SSN": f"412-55-12{n:02}", "Band Pay": 1000 * (1 + n % 4), "Parking": draw.choice("YN")}
+        )  # fmt: skip
+        new.append(
+            who | both | {"Place": SITES[site], "Monthly Pay": f"{pay / 12:.2f}".replace(".", ",")}
+            | {"Load": f"{load:.0%}", "Award": f"{100 + n},00 USD", "Social Security Number": f"41255 12{n:02}"}
+            | {"Band Pay": 1030 * (1 + n % 4), "Union": draw.choice(["Yes", "No"])}
+        )  # fmt: skip
+    for (_, row), (column, value) in FAULTS.items():
+        new[row][column] = value
+    return (pd.DataFrame(rows).to_csv(index=False) for rows in (old, new))
+
+
+@pytest.fixture(scope="module")
+def migrated():
+    old, new = systems()
+    return matched(old=old, new=new)
+
+
+def faults(found):
+    rows = found.tables["changes"].to_pylist()
+    return {(row["column"], (int(row["old_id"]) - 100) // 7) for row in rows if row["column"] != "Band Pay"}
+
+
+def test_only_the_exceptions_are_reported(migrated):
+    found = migrated.read(compare.compare, 1, 2)
+    assert faults(found) == set(FAULTS)
+    assert {pair.old_column: pair.translation for pair in found.pairs if pair.is_notable} == {
+        "Site": CodeList(SITES),
+        "Yearly Pay": Factor(1, 12, 0.005),
+        "Load": Factor(100),
+        "Bonus": None,
+    }
+    counts = {pair.old_column: (pair.agree, pair.exceptions) for pair in found.pairs}
+    assert (counts["Site"], counts["Band Pay"]) == ((39, 1), (0, 40))
+    assert [(one.side, one.column) for one in found.not_compared] == [("old", "Parking"), ("new", "Union")]
+    [secret] = [row for row in found.tables["changes"].to_pylist() if row["column"] == "SSN"]
+    assert (secret["old_value"], secret["new_value"]) == ("••••", "••••")
+    bonus = next(total for total in found.control_totals if total.measure == "Bonus")
+    assert (bonus.total, bonus.both) == (sum(range(100, 140)),) * 2
+
+
+def test_what_is_confirmed_stands_and_can_be_edited(migrated):
+    before = migrated.recipe()
+    learned = {pair.old_column: pair for pair in migrated.read(compare.compare, 1, 2).pairs}
+    learned["Site"] = replace(learned["Site"], translation=CodeList(SITES | {"S20": "Hull"}))
+    learned["Band Pay"] = replace(learned["Band Pay"], translation=Factor(1.03))
+    recipe = before
+    for pair in learned.values():
+        recipe = pair.kept_in(recipe, "old")
+    recipe = recipe.with_column("old", "Load", compare=Comparing())
+    migrated.update(lambda _: parse_recipe(recipe.to_toml()))
+    found = migrated.read(compare.compare, 1, 2)
+    assert migrated.stale() is None
+    migrated.update(lambda _: before)
+    assert faults(found) == set(FAULTS) - {("Load", 5)} | {("Site", n) for n in range(1, 40, 3)}
+    assert {pair.old_column: pair.exceptions for pair in found.pairs}["Band Pay"] == 0
+    assert ("Load", "you left it out") in [(one.column, one.why) for one in found.not_compared]
+
+
+def test_a_sources_own_code_list_is_no_change_between_its_exports():
+    text = "ID,Name,Site\n1,Ann Hall,S10\n2,Bo Chen,S20\n3,Kofi Mensah,S10"
+    workspace = matched(lambda recipe: recipe.with_column("hris", "Site", translate=SITES), hris=text)
+    workspace.add([Upload.of_bytes("hris.csv", text.replace("S20", "S30").encode())])
+    workspace.run()
+    [change] = workspace.read(compare.compare, 1, 2).tables["changes"].to_pylist()
+    assert (change["old_value"], change["new_value"]) == ("S20", "S30")
+
+
+def test_two_companies_are_not_two_exports_of_one_system():
+    ours, theirs = (staff(8, skip).assign(**{"Employee ID": range(1, 9)}) for skip in (0, 50))
+    workspace = matched(ours=ours.to_csv(index=False), theirs=theirs.to_csv(index=False))
+    said = " ".join(workspace.read(summarise).warnings)
+    assert "two companies' rosters do. 8 employee number(s) clash" in said
+    assert "two exports" not in said
+    assert not workspace.read(compare.compare, 1, 2).snapshots
+
+
+@pytest.mark.parametrize(
+    ("counts", "shared", "learned"),
+    [
+        ([("1", "a", 9), ("2", "b", 9), ("1", "b", 1)], 0, {"1": "a", "2": "b"}),
+        ([("1", "a", 9), ("2", "b", 9), ("3", "a", 5)], 0, {"1": "a", "2": "b", "3": "a"}),
+        ([("1", "a", 9), ("2", "b", 9), ("3", "a", 1)], 0, {"1": "a", "2": "b"}),  # one is no rule
+        ([("1", "a", 9), ("2", "b", 9), ("3", "c", 1)], 0, {"1": "a", "2": "b", "3": "c"}),
+        ([("FT", "Full time", 9)], 0, {"FT": "Full time"}),
+        ([("Sales", "Support", 9)], 0, None),  # everyone moved
+        ([("Sales", "Legal", 9), ("Legal", "Legal", 9)], 18, None),  # one went into another
+        ([("1", "a", 5), ("1", "b", 5), ("2", "a", 5), ("2", "b", 5)], 0, None),
+        ([("1", "a", 1), ("2", "b", 1), ("3", "c", 1)], 0, None),
+    ],
+)
+def test_code_lists(counts, shared, learned):
+    assert code_list(counts, shared) == (learned and CodeList(learned))
+
+
+PAY = np.arange(41_017.0, 90_000, 977)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "places", "learned"),
+    [
+        (PAY, (PAY / 2087).round(2), (0, 2), Factor(1, 2087, 0.005)),
+        (PAY, (PAY / 2080).round(4), (0, 4), Factor(1, 2080, 0.00005)),
+        (PAY, np.floor(PAY / 26 * 100) / 100, (0, 2), Factor(1, 26, 0.01)),
+        ((PAY / 2080).round(2), PAY, (2, 0), Factor(2080, 1, 10.4)),
+        (PAY, PAY * 1.03, (0, 2), None),
+        (PAY, (PAY * 1.03 / 12).round(2), (0, 2), None),
+        (PAY, PAY * 2, (0, 0), None),
+    ],
+)
+def test_factors(old, new, places, learned):
+    assert (factor(old, new, places) or [None])[0] == learned
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("+44 20 7946 0958", "020 7946 0958 ext. 12", True),
+        ("0033 6 12 34 56 78", "06.12.34.56.78", True),
+        ("+7 495 123-45-67", "8 495 1234567", True),
+        ("7946 0958", "07946 0958", True),
+        ("+44 7911 123456", "+91 79111 23456", False),
+        ("+44 20 7946 0958", "020 7946 0959", False),
+        ("none", "gone", False),
+    ],
+)
+def test_one_phone_or_two(one, other, same):
+    assert same_number(one, other) == same_number(other, one) == same
