@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from idres.base import sql
+from idres.base.disk import folded
 from idres.base.errors import IdresError
 from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.kit.layout import Column
@@ -116,7 +117,7 @@ def _bind(check: Check, used: Sequence[StoredFile], recipe: Recipe) -> Bound:
     sources = [file.source for file in used]
 
     def file_of(source: str) -> StoredFile:
-        found = next((file for file in used if file.source.lower() == source.lower()), None)
+        found = next((file for file in used if folded(file.source) == folded(source)), None)
         if found is None:
             hint = f" The nearest is {nearest(source, sources)!r}." if sources else ""
             raise IdresError(f"there is no source {source!r}.{hint}")

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from idres.base import sql
 from idres.checks import findings, listing
 from idres.checks.findings import STATUSES, Tally
-from idres.export.writers import Sheet, write_csv, write_workbook
+from idres.export.writers import Cuts, Sheet, write_csv, write_workbook
 from idres.reports.summary import Summary, summarise
 
 FINDINGS, FINDINGS_WORKBOOK = "findings.csv", "findings.xlsx"
@@ -58,7 +58,7 @@ def write_findings(con: sql.Connection, out: IO[bytes]) -> None:
     write_csv(listing.every_finding(con), out)
 
 
-def write_findings_workbook(con: sql.Connection, out: IO[bytes]) -> None:
+def write_findings_workbook(con: sql.Connection, out: IO[bytes]) -> Cuts:
     """The totals and what each check asks, and then a sheet for each."""
     tallies, every = findings.tallies(con), listing.every_finding(con)
     rows = summary_rows([totals(tally) for tally in tallies])
@@ -72,4 +72,4 @@ def write_findings_workbook(con: sql.Connection, out: IO[bytes]) -> None:
         return table.select(list(used))
 
     listed = (tally.check for tally in tallies if any(tally.statuses.values()))
-    write_workbook(rows, (Sheet(check, own(check), _NUMBERS) for check in listed), out)
+    return write_workbook(rows, (Sheet(check, own(check), _NUMBERS) for check in listed), out)

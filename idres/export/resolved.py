@@ -11,7 +11,7 @@ from typing import IO, Any
 from idres.base import sql
 from idres.export import finding_files
 from idres.export.finding_files import FINDINGS, FINDINGS_WORKBOOK
-from idres.export.writers import Sheet, write_csv, write_workbook
+from idres.export.writers import Cuts, Sheet, write_csv, write_workbook
 from idres.matching.model import Model
 from idres.merging import duplicates, plan, values
 from idres.reports import merged, summary
@@ -97,14 +97,14 @@ def writers(
 
         return write
 
-    def workbook(out: IO[bytes]) -> None:
+    def workbook(out: IO[bytes]) -> Cuts:
         with cursor() as own:
-            _workbook(own, totals(), outputs, out)
+            return _workbook(own, totals(), outputs, out)
 
-    def findings_by(write: Callable[[sql.Connection, IO[bytes]], None]) -> Writer:
-        def on_own_cursor(out: IO[bytes]) -> None:
+    def findings_by(write: Callable[[sql.Connection, IO[bytes]], object]) -> Writer:
+        def on_own_cursor(out: IO[bytes]) -> object:
             with cursor() as own:
-                write(own, out)
+                return write(own, out)
 
         return on_own_cursor
 
@@ -138,7 +138,7 @@ def _with_master_id(file: StoredFile) -> str:
 
 def _workbook(
     con: sql.Connection, found: summary.Summary, outputs: list[OutputTable], out: IO[bytes]
-) -> None:
+) -> Cuts:
     filtered = any(tie.left_out for tie in found.tie_outs)
     rows: list[list[Any]] = [
         ["Resolved employees", ""],
@@ -176,4 +176,6 @@ def _workbook(
         Sheet(output.title, sql.arrow(con, output.query), totals if output is outputs[0] else ())
         for output in outputs
     )
-    write_workbook(rows, chain(sheets, [finding_files.sheet(con)] if found.checks else []), out)
+    return write_workbook(
+        rows, chain(sheets, [finding_files.sheet(con)] if found.checks else []), out
+    )
