@@ -31,8 +31,17 @@ FAULTS = {
 def systems():
     draw, old, new = random.Random(1), [], []
     for n, one in enumerate(staff(40).to_dict("records")):
-        who = {"ID": 100 + 7 * n, "Name": one["Name"], "DOB": one["Date of Birth"], "Zip": f"021{n:02}"}
-        site, pay, load = list(SITES)[n % 3], draw.randrange(30_000, 90_000), draw.choice([0.5, 0.8, 1])
+        who = {
+            "ID": 100 + 7 * n,
+            "Name": one["Name"],
+            "DOB": one["Date of Birth"],
+            "Zip": f"021{n:02}",
+        }
+        site, pay, load = (
+            list(SITES)[n % 3],
+            draw.randrange(30_000, 90_000),
+            draw.choice([0.5, 0.8, 1]),
+        )
         both = {"Sort Code": f"04{n % 7:04}" if n != 7 else "040004"}
         old.append(
             who | both | {"Site": site, "Yearly Pay": f"{pay:,}.00", "Load": f"{load:.2f}", "Bonus": f"${100 + n}"}
@@ -56,7 +65,11 @@ def migrated():
 
 def faults(found):
     rows = found.tables["changes"].to_pylist()
-    return {(row["column"], (int(row["old_id"]) - 100) // 7) for row in rows if row["column"] != "Band Pay"}
+    return {
+        (row["column"], (int(row["old_id"]) - 100) // 7)
+        for row in rows
+        if row["column"] != "Band Pay"
+    }
 
 
 def test_only_the_exceptions_are_reported(migrated):
@@ -70,7 +83,10 @@ def test_only_the_exceptions_are_reported(migrated):
     }
     counts = {pair.old_column: (pair.agree, pair.exceptions) for pair in found.pairs}
     assert (counts["Site"], counts["Band Pay"]) == ((39, 1), (0, 40))
-    assert [(one.side, one.column) for one in found.not_compared] == [("old", "Parking"), ("new", "Union")]
+    assert [(one.side, one.column) for one in found.not_compared] == [
+        ("old", "Parking"),
+        ("new", "Union"),
+    ]
     [secret] = [row for row in found.tables["changes"].to_pylist() if row["column"] == "SSN"]
     assert (secret["old_value"], secret["new_value"]) == ("••••", "••••")
     bonus = next(total for total in found.control_totals if total.measure == "Bonus")
@@ -97,7 +113,9 @@ def test_what_is_confirmed_stands_and_can_be_edited(migrated):
 
 def test_a_sources_own_code_list_is_no_change_between_its_exports():
     text = "ID,Name,Site\n1,Ann Hall,S10\n2,Bo Chen,S20\n3,Kofi Mensah,S10"
-    workspace = matched(lambda recipe: recipe.with_column("hris", "Site", translate=SITES), hris=text)
+    workspace = matched(
+        lambda recipe: recipe.with_column("hris", "Site", translate=SITES), hris=text
+    )
     workspace.add([Upload.of_bytes("hris.csv", text.replace("S20", "S30").encode())])
     workspace.run()
     [change] = workspace.read(compare.compare, 1, 2).tables["changes"].to_pylist()

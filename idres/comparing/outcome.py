@@ -70,7 +70,9 @@ def of_pairs(con: sql.Connection, pairs: Sequence[ColumnPair]) -> list[PairOutco
             changed.get(pair.old.name, 0),
             pair.by_values,
             pair.confirmed,
-            pair.as_code if all(s.input.column.role.any_type for s in (pair.old, pair.new)) else None,
+            pair.as_code
+            if all(s.input.column.role.any_type for s in (pair.old, pair.new))
+            else None,
         )
         for pair, people in zip(
             pairs, sql.rows(con, f"SELECT {said} FROM {STAYERS}")[0], strict=True

@@ -229,7 +229,11 @@ def _by_values(
         elif a.is_amount and b.is_amount:
             if _varies(x) and (found := _factor(a, b, numbers[a.cell], numbers[b.cell])):
                 fits.append((found[1], replace(pair, translation=found[0]), False))
-        elif _may_be_codes(a, b) and _tells(x, y) >= _BEYOND_CHANCE and (back := _tells(y, x)) >= _ONE_TO_ONE:
+        elif (
+            _may_be_codes(a, b)
+            and _tells(x, y) >= _BEYOND_CHANCE
+            and (back := _tells(y, x)) >= _ONE_TO_ONE
+        ):
             fits.append((back, pair, True))
     pairs = []
     for _, pair, by_code in sorted(fits, key=lambda fit: -fit[0]):
