@@ -21,7 +21,17 @@ QUESTIONS, SPOT_CHECK = "questions.xlsx", "spot_check.xlsx"
 _NUMBER, _SCORE, _WHY, _OTHERS = "Number", "Score", "Why it is asked", "Their other records"
 _TYPED_IN = (words.ANSWER, words.BY, words.NOTE)
 _TINTS = {"agrees": "#E3F1E5", "close": "#FDF3D7", "differs": "#FBE3E0"}
-_WIDTHS = {_NUMBER: 10, words.ANSWER: 12, words.BY: 15, words.NOTE: 24, _WHY: 60, _OTHERS: 70}
+_TEXT = {"num_format": "@", "text_wrap": True, "valign": "top"}
+_NUMERIC = {"align": "center", "valign": "top"}
+_WIDTHS = {
+    words.KEY: 44,
+    _NUMBER: 10,
+    words.ANSWER: 12,
+    words.BY: 15,
+    words.NOTE: 24,
+    _WHY: 60,
+    _OTHERS: 70,
+}
 _ON_QUESTIONS = (
     f"Each row of the sheet {words.SHEET} shows two records that may be one person.",
     f"Under {words.ANSWER}, choose {SAME} or {DIFFERENT}. If you cannot tell, leave it empty.",
@@ -99,9 +109,12 @@ class Questionnaire:
     def _questions(self, book: Any) -> None:
         page, columns, last = book.add_worksheet(words.SHEET), self.columns(), len(self.pairs)
         heading = book.add_format({"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F5F99"})
-        text, percent = (book.add_format({"num_format": shape}) for shape in ("@", "0%"))
-        tints = {v: book.add_format({"num_format": "@", "bg_color": c}) for v, c in _TINTS.items()}
-        open_cell = book.add_format({"num_format": "@", "border": 1, "border_color": "#9DB7D1"})
+        whole, percent = (
+            book.add_format(_NUMERIC | {"num_format": shape}) for shape in ("0", "0%")
+        )
+        text = book.add_format(_TEXT)
+        tints = {verdict: book.add_format(_TEXT | {"bg_color": c}) for verdict, c in _TINTS.items()}
+        open_cell = book.add_format(_TEXT | {"border": 1, "border_color": "#9DB7D1"})
         verdicts = [
             {name: line.verdict for line in pair.lines for name in _headers(line.field)}
             for pair in self.pairs
@@ -117,7 +130,7 @@ class Questionnaire:
                     open_cell if name in _TYPED_IN else tints.get(verdicts[row - 1].get(name, ""))
                 )
                 if isinstance(cell, int | float):
-                    page.write_number(row, column, cell, percent if name == _SCORE else None)
+                    page.write_number(row, column, cell, percent if name == _SCORE else whole)
                 elif cell:
                     page.write_string(row, column, cell, look or text)
                 elif look:

@@ -1,5 +1,7 @@
 """Every setting of a run, typed and validated, and its TOML form."""
 
+from idres.recipe.check import Check, Differs, Later
+from idres.recipe.conditions import Clause, Condition, Operator, Preference
 from idres.recipe.parsing import default_recipe, parse_recipe
 from idres.recipe.settings import (
     MAX_SOURCES,
@@ -10,7 +12,9 @@ from idres.recipe.settings import (
     SCORED,
     VERSION,
     ColumnSettings,
+    Comparing,
     DateOrder,
+    Job,
     Matching,
     Method,
     Policy,
@@ -30,11 +34,20 @@ __all__ = [
     "SCORECARD_PARTS",
     "SCORED",
     "VERSION",
+    "Check",
+    "Clause",
     "ColumnSettings",
+    "Comparing",
+    "Condition",
     "DateOrder",
+    "Differs",
+    "Job",
+    "Later",
     "Matching",
     "Method",
+    "Operator",
     "Policy",
+    "Preference",
     "Reading",
     "Recipe",
     "Reducer",
