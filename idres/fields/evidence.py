@@ -1,25 +1,34 @@
-"""Any other column that the analyst marks as evidence. Each name makes a signal of its own."""
+"""Any other column that is evidence, as the analyst says or as a run learns. Each name makes a signal of its own."""
 
 import hashlib
+import math
 
 from idres.fields.kit.cells import Cells, tagged
 from idres.fields.kit.field import Field, Key, Parts
 from idres.fields.kit.role import Role
 from idres.fields.kit.signal import Kin, Signal, same_or_not
+from idres.fields.name import EITHER_NAME
 
 MARKED = "evidence"  # each value with its column's name
 EVIDENCE = Role("evidence", "Other evidence", any_type=True, by_header=True)
+# Only in recipes. Its column is read as `other` is, but a run may learn to use it.
+AUTO = Role("auto", "Used if it helps", any_type=True, by_header=True, gives="")
+_IDENTIFYING = 9  # bits
 
 
-def signal(column_name: str) -> Signal:
-    """The column's name is the user's text, so SQL knows it by a digest."""
+def signal(column_name: str, limit: float = math.inf) -> Signal:
+    """The column's name is the user's text, so SQL knows it by a digest. A learned one has a limit."""
     name = f"evidence_{hashlib.sha256(column_name.encode()).hexdigest()[:10]}"
     levels = same_or_not(column_name, name, m=0.9, u=0.01)
-    return Signal(name, column_name, name, levels, kin=Kin(most=4))
+    if math.isinf(limit):
+        return Signal(name, column_name, name, levels, kin=Kin(most=4))
+    return Signal(name, column_name, name, levels, limit=limit, identifies=limit >= _IDENTIFYING)
 
 
 def key(found: Signal) -> Key:
-    return Key(found.feature, cap=8)
+    if math.isinf(found.limit):
+        return Key(found.feature, cap=8)
+    return Key(EITHER_NAME, found.feature, cap=6)
 
 
 def _read(cells: Cells) -> Parts:
@@ -33,7 +42,7 @@ def _read(cells: Cells) -> Parts:
 
 FIELD = Field(
     "Other evidence",
-    (EVIDENCE,),
+    (EVIDENCE, AUTO),
     place=1000,
     features=(MARKED,),
     read=_read,

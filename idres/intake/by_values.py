@@ -10,30 +10,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from idres.base.paths import config
-from idres.fields.address import POSTCODE, REGION
+from idres.fields.address import POSTCODE, REGION, STREET
 from idres.fields.birth_date import DOB
-from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.gender import GENDER
 from idres.fields.kit import dates
 from idres.fields.kit.role import OTHER, Role
 from idres.fields.kit.text import mostly, share, words
 from idres.fields.name.nicknames import formal_names
-from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME
 from idres.fields.name.spelling import SPECIAL_WORDS
-from idres.fields.phone import PHONE
-from idres.intake.headers import about_a_thing, is_country, role_of
+from idres.intake.headers import about_a_thing, is_country, is_unnamed, role_of
 
 _NEARLY_ALL, _MOST = 0.9, 0.7
 _FEWEST_STATES = 3
-_KNOWN_GIVENS = 0.4  # the share of first names that the nickname tables know
-_DISTINCT = 0.6
 _YOUNGEST, _MIDDLE_AGE = 14, 28  # years: hire dates are more recent than this
 _FEWEST_TITLED, _MOST_TITLED = 2, 5_000  # names
 _ABBREVIATION = re.compile(r"(?<![^ ,])([A-Za-z]{3,4})\.(?![^ ,])")
-_NO_MEANING = re.compile(r"(?i)(column|col|field|f|c|v|var|unnamed|spalte)?[\W_]*\d+|[a-z]")
-_WRITTEN_PHONE = r"\+\d[\d ()./-]{7,18}|(1[ .-])?\(?\d{3}\)?[ .-]{1,2}\d{3}[ .-]\d{4}( ?(x|ext).*)?"
-_BARE_PHONE = r"[2-9]\d{9}|0\d{2,4}[ /-]?\d[\d ]{5,9}|0\d([ .]\d\d){4}"
-_ONE_NAME = r"[^\W\d_]+([ '’-][^\W\d_]+)?"
+# British, Canadian and ZIP+4: nothing else looks like these.
+_PLAIN_POSTCODE = r"(?i)[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}|[a-z]\d[a-z] \d[a-z]\d|\d{5}-\d{4}"
+_FEWEST_ZONES = 5  # different first digits; ids and salaries have few, and no zero among them
+_STREET = (
+    r"(?i)\d+\w? .+ (st|street|rd|road|ave|avenue|dr|drive|ln|lane|way|blvd|ct|court|close|pl|place)\b.*"
+    r"|.+(stra(ss|ß)e|str\.|weg|platz|allee|gasse) ?\d+.*|(\d+,? )?(rue|avenue|calle|avenida|via) .+"
+)
 
 
 @cache
@@ -60,26 +58,23 @@ def titles(names: pa.ChunkedArray) -> tuple[str, ...]:
     )
 
 
+def is_open(header: str, role: Role) -> bool:
+    """Whether the header leaves it to the values to say what its column is."""
+    return role == OTHER and not role_of(header) and not about_a_thing(header)
+
+
 def add_roles(headers: Sequence[str], samples: Sequence[Sequence[str]], roles: list[Role]) -> None:
+    """Facts about a person. `whose` finds the columns that say who they are."""
     for at, (header, values) in enumerate(zip(headers, samples, strict=True)):
-        if roles[at] != OTHER or not values or role_of(header) or about_a_thing(header):
+        if not values or not is_open(header, roles[at]):
             continue
         if _are_states(values) and not is_country(header):
             roles[at] = REGION
-        elif PHONE not in roles and _distinct(values) and mostly(values, _WRITTEN_PHONE):
-            roles[at] = PHONE
-        elif _NO_MEANING.fullmatch(header):
+        elif POSTCODE not in roles and mostly(values, _PLAIN_POSTCODE) and _are_many(values):
+            roles[at] = POSTCODE
+        elif is_unnamed(header):
             role = _of_unnamed(values, roles[at - 1] if at else None)
-            roles[at] = OTHER if role in roles and not role.several else role
-    if FIRST_NAME in roles and {LAST_NAME, FULL_NAME}.isdisjoint(roles):
-        first = roles.index(FIRST_NAME)
-        for at in (first + 1, first - 1):
-            free = (
-                0 <= at < len(roles) and roles[at] == OTHER and _NO_MEANING.fullmatch(headers[at])
-            )
-            if free and mostly(samples[at], _ONE_NAME) and _distinct(samples[at]):
-                roles[at] = LAST_NAME
-                break
+            roles[at] = OTHER if role in roles else role
 
 
 def _of_unnamed(values: Sequence[str], before: Role | None) -> Role:
@@ -88,23 +83,12 @@ def _of_unnamed(values: Sequence[str], before: Role | None) -> Role:
         years = [int(found[0]) for value in values if (found := re.search(r"\d{4}", value))]
         ages = [dt.date.today().year - year for year in years]
         return DOB if ages and min(ages) >= _YOUNGEST and median(ages) >= _MIDDLE_AGE else OTHER
-    if _distinct(values) and mostly(values, f"{_WRITTEN_PHONE}|{_BARE_PHONE}"):
-        return PHONE
     if share(values, r"(?i)m|f|male|female") > _NEARLY_ALL:
         return GENDER
-    if before == REGION and mostly(values, POSTCODE.shape):
+    after_a_state = before == REGION and mostly(values, POSTCODE.shape) and _are_many(values)
+    if after_a_state or (before and _are_zips(values)):
         return POSTCODE
-    if (
-        before is None
-        and len(set(values)) == len(values)
-        and mostly(values, r"[A-Z]{0,4}-?\d{3,8}")
-    ):
-        return EMPLOYEE_ID
-    if mostly(values, r"[^\W\d_]+") and sum(map(has_given_name, values)) > _KNOWN_GIVENS * len(
-        values
-    ):
-        return FIRST_NAME
-    return OTHER
+    return STREET if share(values, _STREET) > 1 / 2 and _are_many(values) else OTHER
 
 
 def _are_states(values: Sequence[str]) -> bool:
@@ -113,5 +97,11 @@ def _are_states(values: Sequence[str]) -> bool:
     return len(found) > _MOST * len(values) and len(set(found)) >= _FEWEST_STATES
 
 
-def _distinct(values: Sequence[str]) -> bool:
-    return len(set(values)) > _DISTINCT * len(values)
+def _are_zips(values: Sequence[str]) -> bool:
+    zones = {value[0] for value in values if len(value) >= len("00000")}
+    return mostly(values, r"\d{5}(-\d{4})?") and "0" in zones and len(zones) >= _FEWEST_ZONES
+
+
+def _are_many(values: Sequence[str]) -> bool:
+    """Homes are, and a company's sites are not."""
+    return len(set(values)) > len(values) / 4

@@ -13,6 +13,7 @@ from idres.fields.assignment import ASSIGNMENT_START, WORK_DATE
 from idres.fields.birth_date import DOB
 from idres.fields.email import EMAIL
 from idres.fields.employee_id import EMPLOYEE_ID
+from idres.fields.evidence import AUTO
 from idres.fields.gender import GENDER
 from idres.fields.gov_id import GOV_ID
 from idres.fields.kit import dates, dialling, numbers, text
@@ -26,6 +27,7 @@ from idres.intake import by_values, row_notes, worded_dates
 from idres.intake.guess import guess_roles
 from idres.intake.headers import is_added_up, is_country, role_of
 from idres.intake.health import NO_ROLES
+from idres.intake.owners import Owners
 from idres.intake.protection import protect, with_copies
 from idres.intake.table import Table
 from idres.recipe import DateOrder, Source
@@ -60,17 +62,17 @@ def _describe(
 ) -> Described:
     with sql.connect() as con:
         con.register("cells", table.data)
-        samples = _samples(con, table)
+        samples, owners = _samples(con, table)
         columns = []
-        guesses = guess_roles(table.headers, samples)
+        guesses = guess_roles(table.headers, samples, owners)
         marked = [
             index
             for index, name in enumerate(table.headers)
-            if name not in hashed and (source.column(name).role or guesses[index]) == GOV_ID
+            if name not in hashed and (_chosen(source, name) or guesses[index]) == GOV_ID
         ]
         for index, guess in enumerate(with_copies(table, guesses, samples, marked)):
             name = table.headers[index]
-            role = _role(source.column(name).role, guess, earlier.named(name))
+            role = _role(_chosen(source, name), guess, earlier.named(name))
             columns.append(_column(name, index, role, samples[index], name in hashed, guess))
         columns = [
             replace(c, titles=by_values.titles(table.data[c.cell])) if c.role == FULL_NAME else c
@@ -86,14 +88,19 @@ def _describe(
     )
 
 
+def _chosen(source: Source, name: str) -> Role | None:
+    role = source.column(name).role
+    return None if role == AUTO else role
+
+
 def _role(chosen: Role | None, guess: Role, before: Column | None) -> Role:
-    """The stored role, unless it was only last month's guess and this month's values say more."""
+    """The stored role, unless it was only last month's guess and this month's values are secret."""
     if before and before.hashed and chosen is None:
         return GOV_ID
     only_guessed = (
         before is not None and not before.hashed and chosen == before.role == before.guess
     )
-    if chosen is None or (only_guessed and (guess == GOV_ID or chosen == OTHER)):
+    if chosen is None or (only_guessed and guess == GOV_ID):
         return guess
     return chosen
 
@@ -103,7 +110,7 @@ def check_identifiable(file_name: str, layout: Layout) -> None:
         raise IdresError(f"{file_name}: there is nothing to match on. {NO_ROLES}")
 
 
-def _samples(con: sql.Connection, table: Table) -> list[list[str]]:
+def _samples(con: sql.Connection, table: Table) -> tuple[list[list[str]], Owners]:
     """Some values of each column, chosen by content so that row order changes no guess."""
     cells = table.data.column_names[1:]
     chosen = sql.arrow(con, f"FROM cells ORDER BY hash({', '.join(cells)}) LIMIT {_SAMPLE}")
@@ -113,7 +120,8 @@ def _samples(con: sql.Connection, table: Table) -> list[list[str]]:
         if len(values) < 20 and table.data.num_rows > _SAMPLE:
             values = table.data[cell].drop_null().sort()[:_SAMPLE]
         samples.append(values.to_pylist())
-    return samples
+    rows = [chosen[cell].to_pylist() for cell in cells]
+    return samples, Owners([table.data[cell] for cell in cells], rows)
 
 
 def _column(

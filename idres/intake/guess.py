@@ -15,17 +15,19 @@ from idres.fields.hire_date import HIRE_DATE, HIRE_YEAR
 from idres.fields.kit import dates
 from idres.fields.kit.role import OTHER, Role
 from idres.fields.kit.text import CODE, mostly, share, words
-from idres.fields.name.nicknames import formal_names
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, MIDDLE_NAME, NAMING
 from idres.fields.phone import PHONE
-from idres.intake import by_values
-from idres.intake.headers import about_a_thing, role_of, role_within, without_prefix
+from idres.intake import by_values, whose
+from idres.intake.headers import role_of, role_within, without_prefix
+from idres.intake.owners import Owners
 
 _NEARLY_ALL = 0.8
-_DISTINCT = 0.6  # the share of different values, in a column that tells people apart
 
 
-def guess_roles(headers: Sequence[str], samples: Sequence[Sequence[str]]) -> list[Role]:
+def guess_roles(
+    headers: Sequence[str], samples: Sequence[Sequence[str]], owners: Owners | None = None
+) -> list[Role]:
+    owners = owners or Owners.of_samples(samples)
     filler = set(config("values")["placeholders"])
     samples = [[value for value in sample if value.lower() not in filler] for sample in samples]
     headers = without_prefix(headers)
@@ -33,6 +35,7 @@ def guess_roles(headers: Sequence[str], samples: Sequence[Sequence[str]]) -> lis
     _prefer_spelled(headers, roles)
     _read_names_together(headers, samples, roles)
     by_values.add_roles(headers, samples, roles)
+    whose.add_roles(headers, samples, roles, owners)
     _read_dates_together(headers, samples, roles)
     _set_aside_contacts(headers, roles)
     return roles
@@ -49,10 +52,8 @@ def _guess(header: str, values: Sequence[str]) -> Role:
         return GOV_ID
     if spelled:
         return _checked(spelled, header, values)
-    if within and _fits(within, values) and (within != FULL_NAME or _known_names(values)):
+    if within and _fits(within, values) and (within != FULL_NAME or whose.are_known_names(values)):
         return within
-    if _fits(EMAIL, values) and not about_a_thing(header) and _mostly_distinct(values):
-        return EMAIL
     return OTHER
 
 
@@ -72,15 +73,6 @@ def _checked(role: Role, header: str, values: Sequence[str]) -> Role:
 
 def _fits(role: Role, values: Sequence[str]) -> bool:
     return mostly(values, role.shape)
-
-
-def _mostly_distinct(values: Sequence[str]) -> bool:
-    return len(set(values)) > _DISTINCT * len(values)
-
-
-def _known_names(values: Sequence[str]) -> bool:
-    known = formal_names({})
-    return sum(any(word in known for word in words(value)) for value in values) > len(values) / 4
 
 
 def _prefer_spelled(headers: Sequence[str], roles: list[Role]) -> None:
@@ -107,18 +99,6 @@ def _read_names_together(
                 roles[index] = FIRST_NAME
         elif lone and whole and FULL_NAME not in roles:
             roles[index] = FULL_NAME
-    if set(roles).isdisjoint(NAMING):
-        for index, (header, values) in enumerate(zip(headers, samples, strict=True)):
-            unclaimed = roles[index] == OTHER and not role_of(header)
-            if (
-                unclaimed
-                and not about_a_thing(header)
-                and _fits(FULL_NAME, values)
-                and _mostly_distinct(values)
-                and _known_names(values)
-            ):
-                roles[index] = FULL_NAME
-                break
 
 
 def _read_dates_together(

@@ -21,6 +21,7 @@ _SECTION_WORDS = {"address", "contact", "preferred", "name", "information", "inf
 # Inside a longer header, these could be about anything.
 _ANYTHINGS = {"id", "title", "first", "last", "given", "user", "startdate", "servicedate", "login"}
 _FEWEST_PREFIXED, _PREFIXED = 3, 0.6  # a number of headers, and a share of them
+_NO_MEANING = re.compile(r"(?i)(column|col|field|f|c|v|var|unnamed|spalte)?[\W_]*\d+|[a-z]")
 _HOME_ONLY = (STREET, CITY, POSTCODE)
 
 
@@ -60,6 +61,16 @@ def role_within(header: str) -> Role | None:
 
 def about_a_thing(header: str) -> bool:
     return _mentions(words(header), "something_else")
+
+
+def is_unnamed(header: str) -> bool:
+    """Whether it only numbers its column."""
+    return bool(_NO_MEANING.fullmatch(header))
+
+
+def is_of_the_row(header: str) -> bool:
+    """Whether it heads a status, an amount or the like, which says nothing of who someone is."""
+    return _mentions(words(header), "of_the_row")
 
 
 def is_country(header: str) -> bool:

@@ -1,6 +1,6 @@
 """The passes in order."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -53,6 +53,7 @@ class Problem:
     together: Edges = NO_EDGES  # earlier links and decisions
     apart: Edges = NO_EDGES
     model: Model | None = None  # an earlier run's, if it still fits
+    limits: Mapping[str, float] = field(default_factory=dict)  # of evidence that was learned
 
 
 @dataclass
@@ -119,7 +120,7 @@ def population(problem: Problem) -> Population:
     departed = {s.departed_from: n for n, s in enumerate(sources) if s.departed_from is not None}
     formal = formal_names(problem.settings.nicknames)
     people = Population(
-        prepare(records, [source.name for source in sources], formal, departed),
+        prepare(records, [source.name for source in sources], formal, departed, problem.limits),
         source=records["source"].to_numpy().astype(np.int64),
         fresh=records["fresh"].to_numpy(),
         group=np.arange(records.num_rows, dtype=np.int64),

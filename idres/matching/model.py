@@ -26,6 +26,7 @@ class Rates:
 class Model:
     learned: dict[str, Rates] = field(default_factory=dict)  # by the signal's name
     evidence: tuple[str, ...] = ()  # the names of the columns that are marked as evidence
+    limits: dict[str, float] = field(default_factory=dict)  # for those of them that were learned
 
     def rates(self, signal: Signal) -> Rates:
         known = self.learned.get(signal.name)
@@ -41,12 +42,17 @@ class Model:
     @property
     def signals(self) -> list[Signal]:
         """Those that the files have values for. With none, every one at its starting rates."""
-        every = [*SIGNALS, *map(evidence.signal, self.evidence)]
+        marked = (evidence.signal(name, self.limits.get(name, math.inf)) for name in self.evidence)
+        every = [*SIGNALS, *marked]
         return [signal for signal in every if signal.name in self.learned] or every
 
-    def covering(self, signals: Iterable[Signal], marked: Iterable[Signal]) -> "Model":
+    def covering(self, signals: Iterable[Signal], marked: Sequence[Signal]) -> "Model":
         """The model of exactly these signals. `marked` are those among them that are other evidence."""
-        return Model({s.name: self.rates(s) for s in signals}, tuple(s.label for s in marked))
+        return Model(
+            {s.name: self.rates(s) for s in signals},
+            tuple(s.label for s in marked),
+            {s.label: s.limit for s in marked if math.isfinite(s.limit)},
+        )
 
     def settings(self, signals: Sequence[Signal] = (), prior: float = _EVEN_ODDS) -> dict[str, Any]:
         """As a Splink `Linker` takes them: for some of the signals, or else all."""
@@ -90,4 +96,4 @@ class Model:
     def from_json(text: str) -> "Model":
         stored = json.loads(text)
         learned = {name: Rates(**rates) for name, rates in stored["learned"].items()}
-        return Model(learned, tuple(stored["evidence"]))
+        return Model(learned, tuple(stored["evidence"]), stored.get("limits", {}))

@@ -1,6 +1,7 @@
 """What can be known only by looking at all records together: filler, rarity, employers, tenure."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,7 +49,11 @@ def rule_feature(rule: str) -> str:
 
 
 def prepare(
-    records: pa.Table, sources: Sequence[str], formal: dict[str, set[str]], departed: dict[int, int]
+    records: pa.Table,
+    sources: Sequence[str],
+    formal: dict[str, set[str]],
+    departed: dict[int, int],
+    limits: Mapping[str, float],
 ) -> Prepared:
     """Number the records' values, take out what is no evidence, and add what can be inferred."""
     size, source = records.num_rows, records["source"].to_numpy()
@@ -70,7 +75,10 @@ def prepare(
     features[SOUNDS] = _sounds(givens)
     if TENURES in features and HIRE_DATES in features:
         _add_starts(features)
-    marked = {evidence.signal(name): f for name, f in _untagged(features, evidence.MARKED).items()}
+    marked = {
+        evidence.signal(name, limits.get(name, math.inf)): f
+        for name, f in _untagged(features, evidence.MARKED).items()
+    }
     features |= {signal.feature: feature for signal, feature in marked.items()}
     features |= {rule_feature(name): f for name, f in _untagged(features, RULE_KEYS).items()}
     guessed = {

@@ -7,6 +7,7 @@ from dataclasses import replace
 from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.parallel import each
+from idres.fields.evidence import AUTO
 from idres.fields.gov_id import GOV_ID
 from idres.fields.kit.layout import Layout
 from idres.fields.kit.role import OTHER
@@ -144,7 +145,7 @@ def _with_rows(source: Source, described: Described) -> Source:
 
 def _is_held(file: StoredFile | None, digest: str, source: Source) -> bool:
     """Whether this very file is here already, with no column hashed that is now wanted in the clear."""
-    hidden = (None, GOV_ID, OTHER)
+    hidden = (None, AUTO, GOV_ID, OTHER)
     return (
         file is not None
         and file.digest == digest
@@ -156,10 +157,10 @@ def _with_roles(source: Source, layout: Layout) -> Source:
     """Guessed roles are written down, so that next month's file is read as this one was."""
     columns = {name: c for name, c in source.columns.items() if not layout.named(name)}
     for column in layout.columns:
+        chosen = source.column(column.name)
+        role = AUTO if column.role == OTHER and chosen.role != OTHER else column.role
         # A hashed column stays marked, even where it is someone else's id and so no evidence.
-        columns[column.name] = replace(
-            source.column(column.name), role=GOV_ID if column.hashed else column.role
-        )
+        columns[column.name] = replace(chosen, role=GOV_ID if column.hashed else role)
     return replace(source, columns=columns)
 
 

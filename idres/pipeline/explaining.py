@@ -14,7 +14,7 @@ from idres.matching.judging import Guard
 from idres.matching.model import Model
 from idres.matching.weighing import Weighed, weigh
 from idres.merging import plan
-from idres.pipeline import carrying, posing
+from idres.pipeline import carrying, joining, posing
 from idres.recipe import SCORED, Matching
 from idres.reports.side_by_side import label
 from idres.reports.summary import PASS_LABELS
@@ -72,6 +72,7 @@ def explain(con: sql.Connection, first: int, second: int) -> Explanation:
         model=Model.from_json(last.model),
     )
     with sql.connect() as scratch:
+        problem = joining.as_last_run(con, scratch, problem)
         weighed = weigh(scratch, carrying.with_partings(con, problem), first, second)
     both = f"{_named(con, first)} and {_named(con, second)}"
     if same:

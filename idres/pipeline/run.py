@@ -15,11 +15,11 @@ from idres.base.progress import Progress
 from idres.matching.engine import Outcome, match
 from idres.matching.model import Model
 from idres.merging import views
-from idres.pipeline import carrying, handovers, posing
+from idres.pipeline import carrying, handovers, joining, learning, posing
 from idres.pipeline.tracing import Tracer
 from idres.recipe import Recipe
 from idres.reports import id_warnings, warnings
-from idres.store import files, marks, questions, runs, saving, trouble
+from idres.store import files, lessons, marks, questions, runs, saving, trouble
 from idres.store.database import Database
 from idres.store.files import StoredFile
 
@@ -95,8 +95,12 @@ def _match_and_commit(
             con, problem, lineages, doubts, None if recomputed else last
         )
         if pc.any(problem.records["fresh"]).as_py():
+            used = joining.Joined(con, current, lineages)
+            learned = learning.learn(scratch, used, problem, recipe, last)
+            problem = joining.with_lessons(scratch, used, problem, learned)
             outcome = match(scratch, problem, progress)
         else:
+            learned = lessons.of_run(con, last)
             outcome = Outcome(model=problem.model or Model())
         del problem
     progress.stage("saving")
@@ -107,6 +111,7 @@ def _match_and_commit(
         facts = {
             "warnings": notes,
             "seconds": progress.seconds(),
+            lessons.KEY: lessons.to_notes(learned, current),
             "pairs_compared": outcome.compared,
             "questions": questions.count_open(con),
         }
