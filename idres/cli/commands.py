@@ -31,7 +31,7 @@ def resolve(arguments: argparse.Namespace) -> None:
             jobs.export, arguments.out, excel=arguments.excel, recipe=arguments.recipe
         )
     console.warn(found.warnings)
-    for note in found.skipped:
+    for note in (*found.skipped, *found.learned):
         print(note)
     for tie in found.tie_outs:
         parts = (

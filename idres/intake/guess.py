@@ -1,5 +1,6 @@
 """Each column's role, from its header and its values together."""
 
+import re
 from collections.abc import Sequence
 
 from idres.base.paths import config
@@ -106,9 +107,17 @@ def _read_dates_together(
 ) -> None:
     """Beside a client and an end date, a start date is the assignment's and not the hire date."""
     spelled = ["".join(words(header)) for header in headers]
-    if CLIENT in roles and {"startdate", "enddate"} <= set(spelled):
-        roles[spelled.index("startdate")] = ASSIGNMENT_START
-        roles[spelled.index("enddate")] = ASSIGNMENT_END
+    starts, ends = (
+        [
+            index
+            for index, header in enumerate(spelled)
+            if re.fullmatch(rf"(date)?({end})(date|dt|on)?", header)
+            and (not samples[index] or _fits(HIRE_DATE, samples[index]))
+        ]
+        for end in ("start|starts|begin|from", "end|ends|finish|to|until")
+    )
+    if CLIENT in roles and starts and ends and ASSIGNMENT_START not in roles:
+        roles[starts[0]], roles[ends[0]] = ASSIGNMENT_START, ASSIGNMENT_END
     for index, role in enumerate(roles):
         if role.is_date and samples[index] and share(samples[index], r"(19|20)\d\d") == 1:
             years = {DOB: DOB_YEAR, HIRE_DATE: HIRE_YEAR}

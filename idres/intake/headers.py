@@ -73,6 +73,12 @@ def is_of_the_row(header: str) -> bool:
     return _mentions(words(header), "of_the_row")
 
 
+def numbers_a_person(code: str) -> bool:
+    """Whether the letters before its number are a word for a person, as in EMP-0417."""
+    found = words(code)
+    return len(found) == 2 and found[1].isdigit() and _mentions(found[:1], "person")
+
+
 def is_country(header: str) -> bool:
     """Whether it says where someone lives or works, and not where they are from."""
     found = _without(words(header), "neutral")

@@ -22,7 +22,7 @@ from idres.fields.name.roles import (
 )
 from idres.fields.phone import PHONE
 from idres.intake.by_values import has_given_name, is_open
-from idres.intake.headers import is_unnamed
+from idres.intake.headers import is_unnamed, numbers_a_person, role_of
 from idres.intake.owners import Owners, Part
 
 _KNOWN_GIVENS = 0.4  # the share of first names that the nickname tables know
@@ -79,6 +79,9 @@ class _File:
     def _candidates(self) -> dict[Part, Role]:
         found: dict[Part, Role] = {}
         for at, values in enumerate(self.samples):
+            if self._are_staff_numbers(at):
+                found[at,] = EMPLOYEE_ID
+                continue
             if not self._is_open(at) or any(at in part for part in found):
                 continue
             unnamed = is_unnamed(self.headers[at])
@@ -151,9 +154,9 @@ class _File:
             return self._is_id(part, kinds) and (
                 not self.owners.repeats(part) or bool(who and self.owners.settles(part, who))
             )
-        if kind == EMAIL and name and self._spelled(part, name) < _SELDOM:
-            locals_ = [value.partition("@")[0] for value in self.samples[part[0]]]
-            if are_known_names(locals_):
+        if kind == EMAIL and name:
+            named = [has_given_name(value.partition("@")[0]) for value in self.samples[part[0]]]
+            if sum(named) / len(named) > max(_KNOWN_NAMES, 2 * self._spelled(part, name)):
                 return False  # they spell names, and not the row's
         # What follows a second person's name is theirs, as an emergency contact's phone is.
         before = next((p for p in kinds if part[0] - 1 in p and kinds[p] == FULL_NAME), None)
@@ -170,6 +173,7 @@ class _File:
         return (
             part == (0,)
             or self.roles[part[0]] == EMPLOYEE_ID
+            or self._are_staff_numbers(part[0])
             or (not self.owners.repeats(part) and mostly(self.samples[part[0]], _LETTERED_ID))
             or (
                 not self.owners.repeats(part)
@@ -188,7 +192,7 @@ class _File:
             for address, *parts in zip(*columns, strict=True)
             if address and any(parts)
         ]
-        return sum(found) / len(found) if found else _SELDOM
+        return sum(found) / len(found) if found else _OFTEN
 
     def _take(self, part: Part, kind: Role) -> None:
         if kind != FULL_NAME or mostly(self.samples[part[0]], FULL_NAME.shape):
@@ -223,6 +227,15 @@ class _File:
         # A town may have as many names, so a column further on must have clearly more.
         most = max(map(surnames, near), default=0)
         return next((at for at in near if surnames(at) > _WELL_FILLED * most), None)
+
+    def _are_staff_numbers(self, at: int) -> bool:
+        values = self.samples[at]
+        return (
+            self.roles[at] == OTHER
+            and not role_of(self.headers[at])
+            and mostly(values, _LETTERED_ID)
+            and sum(map(numbers_a_person, values)) > _OFTEN * len(values)
+        )
 
     def _are_first_names(self, at: int) -> bool:
         """The tables know them, or the row's address starts with them."""

@@ -26,7 +26,8 @@ def columns(con: sql.Connection) -> list[dict[str, Any]]:
 def in_words(con: sql.Connection) -> list[str]:
     """A line for each thing that was learned."""
     return [
-        f"Learned to use {_listed(one.columns)} as {_use(one)}: {_figures(one)}."
+        f"Learned to use {_listed(one.columns)} as {_use(one)}: "
+        f"{figures(one.agreement, one.pairs, one.chance)}."
         for one in lessons.of_run(con, runs.last_good(con))
     ]
 
@@ -79,6 +80,6 @@ def _use(lesson: Lesson) -> str:
     return "evidence" + held * bool(lesson.goes_with)
 
 
-def _figures(lesson: Lesson) -> str:
-    chance = "under 1%" if lesson.chance < _ONE_IN_A_HUNDRED else f"{lesson.chance:.0%}"
-    return f"{lesson.agreement:.0%} of {lesson.pairs:,} sure pairs agree, and {chance} of strangers"
+def figures(agreement: float, pairs: int, chance: float) -> str:
+    strangers = "under 1%" if chance < _ONE_IN_A_HUNDRED else f"{chance:.0%}"
+    return f"{agreement:.0%} of {pairs:,} sure pairs agree, and {strangers} of strangers"

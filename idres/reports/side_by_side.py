@@ -9,6 +9,7 @@ from idres.fields import FIELDS, evidence
 from idres.fields.evidence import EVIDENCE
 from idres.fields.gov_id import HIDDEN
 from idres.fields.kit.role import Role
+from idres.reports import learned
 from idres.store import files
 
 Reason = dict[str, Any]  # a signal's name, label, verdict, words and weight, and the values a and b
@@ -71,8 +72,9 @@ def _load(con: sql.Connection, condition: str) -> list[Record]:
     fields = {}
     for file in files.every(con):
         if numbers := [str(row) for *_, file_id, row in found if file_id == file.file_id]:
+            used = learned.as_used(con, file)
             for cells in sql.dicts(con, f"FROM {file.cells} WHERE row IN ({', '.join(numbers)})"):
-                fields[file.file_id, cells["row"]] = _fields(file, cells)
+                fields[file.file_id, cells["row"]] = _fields(used, cells)
     return [
         Record(record_id, person, name, active, is_company, fields.get((file_id, row), {}))
         for record_id, person, name, active, is_company, file_id, row in found

@@ -9,7 +9,7 @@ from idres.base import sql
 from idres.fields import EXACT_PASSES
 from idres.merging import conflicts, families, plan, snapshots, values
 from idres.recipe import Reducer
-from idres.reports import merged, omissions, warnings
+from idres.reports import learned, merged, omissions, warnings
 from idres.store import files, questions, runs
 from idres.store.files import StoredFile
 
@@ -55,6 +55,8 @@ class Summary:
     skipped_rows: list[dict[str, Any]]  # source, file, row, reason, text
     doubtful_rows: list[dict[str, Any]]  # the same, of rows that were kept
     left_out_columns: list[dict[str, str]]  # source, file, column, reason
+    learned: list[str]  # which columns with no role were used, in words
+    learned_columns: list[dict[str, Any]]
 
     def to_json(self) -> dict[str, Any]:
         def plain(value: Any) -> Any:
@@ -154,6 +156,8 @@ def summarise(con: sql.Connection) -> Summary:
         [row for file in result.files for row in omissions.noted_rows(file, skipped=True)],
         [row for file in result.files for row in omissions.noted_rows(file, skipped=False)],
         omissions.left_out_columns(result),
+        learned.in_words(con),
+        learned.columns(con),
     )
 
 

@@ -8,12 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from idres.fields import ROLES
+from idres.fields.evidence import AUTO
 from idres.fields.gov_id import GOV_ID
 from idres.fields.kit.role import OTHER
 from idres.intake import health
 from idres.recipe import DateOrder, Recipe
 from idres.reports import warnings
-from idres.ui import markup, session
+from idres.ui import learned_columns, markup, session
 from idres.ui.markup import counted, plain
 from idres.workspace import Change, StoredFile, Workspace
 
@@ -74,6 +75,7 @@ def show(
         _roles(workspace, file, recipe)
     with right:
         _health_check(workspace, file, files, recipe)
+    learned_columns.show(workspace, file)
 
 
 def _roles(workspace: Workspace, file: StoredFile, recipe: Recipe) -> None:
@@ -124,7 +126,7 @@ def _roles(workspace: Workspace, file: StoredFile, recipe: Recipe) -> None:
     unusable = [
         c.name
         for c in columns
-        if c.hashed and source.column(c.name).role not in (None, GOV_ID, OTHER)
+        if c.hashed and source.column(c.name).role not in (None, AUTO, GOV_ID, OTHER)
     ]
     if unusable:
         st.warning(
