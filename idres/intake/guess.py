@@ -18,6 +18,7 @@ from idres.fields.kit.role import OTHER, Role
 from idres.fields.kit.text import CODE, mostly, share, words
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, MIDDLE_NAME, NAMING
 from idres.fields.phone import PHONE
+from idres.fields.relationship import RELATIONSHIP
 from idres.intake import by_values, whose
 from idres.intake.headers import role_of, role_within, without_prefix
 from idres.intake.owners import Owners
@@ -132,5 +133,5 @@ def _set_aside_contacts(headers: Sequence[str], roles: list[Role]) -> None:
     contact = next((i for i, h in enumerate(found) if h[-2:] == ["contact", "name"]), len(roles))
     for index in range(contact, len(roles)):
         own = {"employee", "work", "personal"} & set(found[index])
-        if roles[index] in (PHONE, EMAIL, FULL_NAME) and not own:
+        if roles[index] == RELATIONSHIP or (roles[index] in (PHONE, EMAIL, FULL_NAME) and not own):
             roles[index] = OTHER
