@@ -21,7 +21,7 @@ from idres.matching import engine
 from idres.matching.blocking import candidate_pairs
 from idres.pipeline import posing
 from idres.ui import session
-from idres.ui.frame import PAGES
+from idres.ui.places import PAGES
 from idres.workspace import Workspace
 
 _ROWS = 100_000

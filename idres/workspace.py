@@ -122,9 +122,9 @@ class Workspace:
         with self._database.writing() as con:
             return decisions.merge(con, first_person, second_person, reason)
 
-    def detach(self, record_id: int, reason: str = "") -> int:
+    def detach(self, record_id: int, reason: str = "", undoing: Sequence[int] = ()) -> int:
         with self._database.writing() as con:
-            return decisions.detach(con, record_id, reason)
+            return decisions.detach(con, record_id, reason, undoing)
 
     def mark(self, record_id: int, *, person: bool, reason: str = "") -> int:
         with self._database.writing() as con:

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from idres.merging.plan import for_files
-from idres.ui import frame, policies_page
+from idres.ui import frame, places, policies_page
 
 PURPOSE = (
     "The anchor's values come first. **FILL_HOLES** uses a value only where there is none yet, "
@@ -18,8 +18,6 @@ with frame.page("Policies", PURPOSE) as workspace:
     policies_page.preview(workspace)
 
     if workspace.has_result() and not workspace.stale():
-        st.page_link(
-            frame.PAGES["Results"], label="See the results", icon=":material/arrow_forward:"
-        )
+        places.link("Results", "See the results")
     else:
         frame.next_steps(workspace, "Match", "Or set the thresholds first")

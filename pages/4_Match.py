@@ -7,15 +7,12 @@ with frame.page("Match") as workspace:
     if running.follow(workspace):
         st.stop()
 
+    unsaved = [why for draft in match_page.drafts(workspace) if (why := draft.save())]
     recipe = workspace.recipe()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            "Run",
-            type="primary",
-            icon=":material/play_arrow:",
-            on_click=running.start,
-            args=(workspace,),
-        )
+        if running.is_asked_for() and not unsaved:
+            running.start(workspace)
+            st.rerun()
         why = workspace.stale()
         st.caption(
             f"{why} since the last run. Your answers are kept."
@@ -23,6 +20,8 @@ with frame.page("Match") as workspace:
             else "The defaults suit most files."
         )
     with st.container():
+        for problem in unsaved:
+            st.error(markup.plain(f"{problem} Matching waits until that is mended."))
         markup.warnings(before_run(recipe, workspace.files()))
 
     left, right = st.columns([3, 2], gap="large")

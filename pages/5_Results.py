@@ -12,6 +12,7 @@ with frame.page("Results", needs_result=True) as workspace:
     with st.container():
         markup.warnings(workspace.read(cautions))
         policies_page.ask_which_is_newer(workspace, workspace.recipe(), plan)
+        policies_page.offer_totals(workspace, plan)
 
     sections = {
         "Review": review.one_at_a_time,

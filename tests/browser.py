@@ -60,7 +60,7 @@ class Server:
 class App:
     """The few things that an analyst does, by what she sees."""
 
-    def __init__(self, page, server):
+    def __init__(self, page, server, address=""):
         self.page, self.server, self.requests = page, server, []
         page.set_default_timeout(60_000)
         page.on("request", lambda request: self.requests.append(request.url))
@@ -68,18 +68,28 @@ class App:
             "websocket",
             lambda connection: self.requests.append(connection.url.replace("ws", "http", 1)),
         )
-        page.goto(server.url)
+        page.goto(server.url + address)
 
     def settle(self):
         self.page.wait_for_timeout(400)
         self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
-        self.page.wait_for_timeout(300)
+        self.page.wait_for_timeout(400)
 
     def drop(self, files):
         self.page.get_by_test_id("stFileUploaderDropzoneInput").first.set_input_files(files)
 
     def click(self, name):
         self.page.get_by_role("button", name=name).first.click()
+
+    def type(self, label, text):
+        self.page.get_by_role("textbox", name=label).fill(text)
+        self.page.keyboard.press("Enter")
+        self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option").filter(has_text=option).click()
+        self.settle()
 
     def go(self, name):
         self.page.get_by_test_id("stSidebar").get_by_role("link", name=name).click()

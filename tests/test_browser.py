@@ -116,7 +116,7 @@ def test_policy_edits_a_threshold_and_the_compare_page(app, files):
     expect(app.page.get_by_text("Link from a score of 0.86")).to_be_visible()
     app.go("Results")
     expect(app.page.get_by_text("Out of date")).to_be_visible()
-    app.click("Match again")
+    app.click("Match now")
     expect(app.page.get_by_text("Out of date")).to_have_count(0)
     app.await_results()
     assert stored(app).recipe().matching.link == 0.86 and stored(app).stale() is None

@@ -18,7 +18,7 @@ from idres.fields.kit.role import OTHER
 from idres.fields.phone import PHONE
 from idres.intake.uploads import Upload
 from idres.reports.merged import Selection
-from idres.ui.frame import PAGES
+from idres.ui.places import PAGES
 from idres.workspace import Workspace
 from tests.helpers import ids, matched, query, read_csv, upload
 

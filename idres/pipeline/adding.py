@@ -15,6 +15,7 @@ from idres.intake.uploads import Upload
 from idres.merging import views
 from idres.pipeline import rereading
 from idres.recipe import Recipe, Source, default_recipe
+from idres.recipe.settings import MAX_SOURCES
 from idres.store import copies, files, renaming, schema, shelf
 from idres.store.database import Database
 from idres.store.files import StoredFile
@@ -53,6 +54,14 @@ def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
                 )
                 source = replace(source, columns=was.columns, one_row_per_person=once)
                 returned.update([source.name] * bool(was.columns))
+            if (
+                len(recipe.sources) == MAX_SOURCES
+                and recipe.source(source.name) not in recipe.sources
+            ):
+                raise IdresError(
+                    f"{upload.file_name}: idres takes at most {MAX_SOURCES} files, and this would be "
+                    "one more. Leave it out, or let it replace one of the others."
+                )
             recipe = recipe.with_source(source)
         return recipe
 

@@ -47,6 +47,18 @@ def decisions(
     return [e | {"value": e["value"] and masks.get(e["column_key"], str)(e["value"])} for e in log]
 
 
+def holding(con: sql.Connection, record_id: int) -> list[int]:
+    """The standing answers that put this one record with its person, and that a detach would contradict."""
+    found = sql.rows(
+        con,
+        """SELECT DISTINCT decision_id FROM decided_pairs JOIN merge_log USING (decision_id)
+           WHERE same AND ((a = $1 AND coalesce(len(alongside), 0) = 0) OR (b = $1 AND len(others) = 1))
+           ORDER BY 1""",
+        record_id,
+    )
+    return [number for (number,) in found]
+
+
 def in_words(decision: dict[str, Any]) -> str:
     names, split = decision["names"], decision["first_side"]
     first, others = ", ".join(names[:split]), names[split:]

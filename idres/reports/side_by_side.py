@@ -22,6 +22,7 @@ class Record:
     record_id: int
     person: int
     label: str  # 'payroll 00417', or 'survey row 12'
+    name: str | None
     active: bool
     is_company: bool
     fields: dict[str, list[str]]
@@ -65,7 +66,7 @@ def side_by_side(
 def _load(con: sql.Connection, condition: str) -> list[Record]:
     found = sql.rows(
         con,
-        f"""SELECT record_id, person, {label("m")}, active, is_company, file_id, source_row
+        f"""SELECT record_id, person, {label("m")}, display_name, active, is_company, file_id, source_row
             FROM members m WHERE {condition} ORDER BY active DESC, record_id LIMIT 200""",
     )
     fields = {}
@@ -74,8 +75,8 @@ def _load(con: sql.Connection, condition: str) -> list[Record]:
             for cells in sql.dicts(con, f"FROM {file.cells} WHERE row IN ({', '.join(numbers)})"):
                 fields[file.file_id, cells["row"]] = _fields(file, cells)
     return [
-        Record(record_id, person, name, active, is_company, fields.get((file_id, row), {}))
-        for record_id, person, name, active, is_company, file_id, row in found
+        Record(record_id, person, where, name, active, is_company, fields.get((file_id, row), {}))
+        for record_id, person, where, name, active, is_company, file_id, row in found
     ]
 
 

@@ -9,6 +9,8 @@ from idres.base.errors import IdresError
 from idres.base.graph import Groups
 from idres.store import files, forget, marks, people, questions, schema
 
+_PAIRS = "SELECT decision_id, same, a, b FROM decided_pairs"
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -84,8 +86,10 @@ def merge(con: sql.Connection, first: int, second: int, reason: str = "") -> int
     return _commit(con, [_widened(con, pair)])[0]
 
 
-def detach(con: sql.Connection, record_id: int, reason: str = "") -> int:
-    """One record is none of the others that its person has."""
+def detach(
+    con: sql.Connection, record_id: int, reason: str = "", undoing: Sequence[int] = ()
+) -> int:
+    """One record is none of the others that its person has. `undoing` are answers that said it was."""
     others = sql.rows(
         con,
         "SELECT record_id FROM assignments WHERE person = ? AND record_id <> ? ORDER BY 1",
@@ -94,6 +98,8 @@ def detach(con: sql.Connection, record_id: int, reason: str = "") -> int:
     )
     if not others:
         raise IdresError("That record is already a person of its own.")
+    if undoing:
+        undo_all(con, undoing, reason)
     return _commit(con, [Decision("detach", record_id, [other for (other,) in others], reason)])[0]
 
 
@@ -134,12 +140,14 @@ def undo_all(con: sql.Connection, decision_ids: Sequence[int], reason: str = "")
 
 
 def _commit(con: sql.Connection, decisions: Sequence[Decision]) -> list[int]:
-    standing = sql.rows(con, "SELECT decision_id, same, a, b FROM decided_pairs")
+    standing = sql.rows(con, _PAIRS)
     made = []
     for decision in decisions:
         made.append(_append(con, decision))
         own = (decision.record_id, *decision.alongside)
         new = [(made[-1], decision.kind == "same", a, b) for a in own for b in decision.others]
+        if decision.kind == "detach":  # it may have taken its record out of an earlier answer
+            standing = sql.rows(con, f"{_PAIRS} WHERE decision_id < ?", made[-1])
         if new and (against := _contradicted([*standing, *new], made[-1])):
             raise _contradiction(con, against)
         standing += new

@@ -77,14 +77,21 @@ def migrate(con: sql.Connection) -> None:
 
 
 def _widen_decisions(con: sql.Connection) -> None:
-    """`alongside` are the records that were shown as one person with `record_id`."""
+    """`alongside` are the records that were shown as one person with `record_id`.
+
+    A record that is detached later drops out of a 'same' that still has others on its side.
+    """
     con.execute(
         """ALTER TABLE merge_log ADD COLUMN alongside BIGINT[];
            CREATE OR REPLACE VIEW standing_decisions AS
                FROM merge_log WHERE kind <> 'undo'
                AND decision_id NOT IN (SELECT undoes FROM merge_log WHERE kind = 'undo');
            CREATE OR REPLACE VIEW decided_pairs AS
-               SELECT decision_id, same, a, unnest(others) AS b FROM (
-                   SELECT decision_id, kind = 'same' AS same, others,
-                          unnest(list_concat([record_id], alongside)) AS a FROM standing_decisions)"""
+               SELECT decision_id, same, a, b FROM (
+                   SELECT *, unnest(others) AS b FROM (
+                       SELECT decision_id, kind = 'same' AS same, alongside, others,
+                              unnest(list_concat([record_id], alongside)) AS a FROM standing_decisions)) p
+               WHERE NOT (same AND EXISTS (
+                   FROM standing_decisions d WHERE d.kind = 'detach' AND d.decision_id > p.decision_id
+                   AND ((d.record_id = a AND len(p.alongside) > 0) OR (d.record_id = b AND len(p.others) > 1))))"""
     )

@@ -26,19 +26,22 @@ _WHOLE = alt.Axis(format=",d", tickMinStep=1, tickCount=6)
 
 
 def per_pass(passes: Sequence[dict[str, Any]], sources: Sequence[str]) -> alt.Chart:
+    """In rows, as the downloads count. Clicking a bar selects its pass, under the name 'bar'."""
     rows = [
         {
             "Pass": PASS_LABELS.get(row["match_pass"], row["match_pass"]),
             "Source": row["source"],
+            "Rows": row["rows"],
             "Records": row["records"],
+            "name": row["match_pass"],
         }
         for row in passes
     ]
     chart: alt.Chart = (
-        alt.Chart(pd.DataFrame(rows, columns=["Pass", "Source", "Records"]), height=alt.Step(32))
-        .mark_bar()
+        alt.Chart(pd.DataFrame(rows), height=alt.Step(32))
+        .mark_bar(cursor="pointer")
         .encode(
-            alt.X("Records:Q", axis=_WHOLE),
+            alt.X("Rows:Q", axis=_WHOLE),
             alt.Y(
                 "Pass:N", sort=list(PASS_LABELS.values()), title=None, axis=alt.Axis(labelLimit=220)
             ),
@@ -47,8 +50,13 @@ def per_pass(passes: Sequence[dict[str, Any]], sources: Sequence[str]) -> alt.Ch
                 scale=alt.Scale(domain=list(sources), range=_SOURCES),
                 legend=alt.Legend(orient="bottom", title=None),
             ),
-            tooltip=["Pass", "Source", alt.Tooltip("Records:Q", format=",")],
+            tooltip=[
+                "Pass",
+                "Source",
+                *(alt.Tooltip(f"{n}:Q", format=",") for n in ("Rows", "Records")),
+            ],
         )
+        .add_params(alt.selection_point("bar", fields=["name"]))
     )
     return chart
 

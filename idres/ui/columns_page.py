@@ -143,6 +143,7 @@ def _confirm_hashing(workspace: Workspace, source: str, name: str) -> None:
         question,
         lambda: workspace.update(lambda r: r.with_column(source, name, role=GOV_ID)),
         "Hash it for good",
+        f"{name} in {source} is hashed.",
     )
 
 

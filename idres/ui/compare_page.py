@@ -1,17 +1,20 @@
 """The Compare page's parts."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import streamlit as st
 
 from idres.export import comparison, downloads
 from idres.merging.plan import for_files
 from idres.reports import compare
-from idres.reports.compare import FileComparison
+from idres.reports.compare import FileComparison, Side
 from idres.reports.queue import PAGE
-from idres.ui import charts, markup, policies_page, session
-from idres.ui.frame import PAGES
+from idres.ui import charts, choosing, markup, places, policies_page, session, steady
 from idres.ui.markup import counted, plain
 from idres.workspace import Workspace
 
+_LISTS = ("only_in_old", "only_in_new", "awaiting_review", "changes", "crosswalk")
 _HEADINGS = {
     "master_id": "Id",
     "name": "Name",
@@ -22,18 +25,15 @@ _HEADINGS = {
 
 
 def choose(workspace: Workspace) -> FileComparison | None:
-    labels = {side.file_id: side.label for side in workspace.read(compare.sides)}
+    sides = workspace.read(compare.sides)
+    labels = {side.file_id: side.label for side in sides}
     if len(labels) < 2:
         st.info(
             "Comparing takes two files. Add another, or replace this one with a newer export and match again."
         )
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        old = _side("First (or older)", labels)
-        new = _side(
-            "Second (or newer)",
-            {file_id: label for file_id, label in labels.items() if file_id != old},
-        )
+        old, new = _pair(sides)
         moves = st.session_state.get(f"movers-{old}-{new}")
         moves = None if moves is None else tuple(moves)
 
@@ -43,27 +43,38 @@ def choose(workspace: Workspace) -> FileComparison | None:
         ):
             data = session.deferred(workspace, downloads.of_comparison, name, old, new, moves)
             st.download_button(label, data, name, on_click="ignore", icon=":material/download:")
-    return session.cached(workspace, compare.compare, old, new, moves, PAGE)
+    pages = tuple((name, st.session_state.get(_page_key(name, old, new), 1) - 1) for name in _LISTS)
+    return session.cached(workspace, compare.compare, old, new, moves, PAGE, pages)
 
 
-def _side(label: str, labels: dict[int, str]) -> int:
-    """Remembered under a key of its own, as a widget forgets when its page is left."""
-    st.session_state[label] = (
-        kept if (kept := st.session_state.get(f"kept {label}")) in labels else next(iter(labels))
+def _pair(sides: Sequence[Side]) -> tuple[int, int]:
+    """At first, a source's current export and the one before it. Of one source, the older is first."""
+    labels = {side.file_id: side.label for side in sides}
+    usual = next(
+        ((a, b) for a, b in pairwise(sides) if a.source == b.source and b.is_current), sides[:2]
     )
+    key = steady.token(*labels)  # a new export starts the choice afresh
+    first = choosing.one("First (or older)", labels, f"first-{key}", usual[0].file_id)
+    others = {file_id: label for file_id, label in labels.items() if file_id != first}
+    second = choosing.one("Second (or newer)", others, f"second-{key}", usual[1].file_id)
+    old, new = (side for side in sides if side.file_id in (first, second))
+    if old.source == new.source and old.file_id != first:
+        choosing.keep(f"first-{key}", second)
+        choosing.keep(f"second-{key}", first)
+        st.rerun()
+    return first, second
 
-    def keep() -> None:
-        st.session_state[f"kept {label}"] = st.session_state[label]
 
-    return st.selectbox(
-        label, list(labels), format_func=labels.__getitem__, key=label, on_change=keep
-    )
+def _page_key(name: str, old: int, new: int) -> str:
+    return f"page-{name}-{old}-{new}"
 
 
 def bridge(workspace: Workspace, found: FileComparison) -> None:
     left, right = st.columns([3, 2], gap="large")
     left.altair_chart(charts.bridge(found.steps()), width="stretch")
     with right:
+        for said in found.left_out():
+            st.caption(plain(said))
         policies_page.offer_totals(workspace, for_files(workspace.recipe(), [found.old, found.new]))
         if found.snapshots or found.mover_fields:
             key = f"movers-{found.old.file_id}-{found.new.file_id}"
@@ -83,34 +94,39 @@ def lists(workspace: Workspace, found: FileComparison) -> None:
         "changes": sum(count["people"] for count in found.change_counts),
         "crosswalk": counts.end - counts.joiners - counts.awaiting_new,
     }
-    tabs = st.tabs([f"{plain(found.titles()[name])} ({size:,})" for name, size in sizes.items()])
-    for tab, (name, size) in zip(tabs, sizes.items(), strict=True):
-        with tab:
-            if not size:
-                st.caption("None.")
-                continue
-            for column, total in found.sums.get(name, {}).items():
-                st.markdown(f"Their {plain(column)} add up to **{total.normalize():,f}**.")
-            if name == "awaiting_review":
-                st.page_link(
-                    PAGES["Results"],
-                    label="These may be in both files. Answer their questions",
-                    icon=":material/arrow_forward:",
-                )
-            if "note" in found.tables[name].column_names:
-                _with_notes(workspace, found, name)
-            else:
-                st.dataframe(
-                    markup.headed(found.tables[name]),
-                    hide_index=True,
-                    height=260,
-                    row_height=28,
-                    placeholder="",
-                )
-            if size > PAGE:
-                st.caption(markup.showing(PAGE, "row"))
-            if name == "changes":
-                st.altair_chart(charts.changes(found.change_counts), width="stretch")
+    labels = {name: f"{plain(found.titles()[name])} ({size:,})" for name, size in sizes.items()}
+    shown = choosing.tab(labels, "list")
+    _list(workspace, found, shown, sizes[shown])
+
+
+def _list(workspace: Workspace, found: FileComparison, name: str, size: int) -> None:
+    key, pages = _page_key(name, found.old.file_id, found.new.file_id), -(-size // PAGE)
+    if st.session_state.get(key, 1) > max(pages, 1):  # the list has shrunk
+        del st.session_state[key]
+        st.rerun()
+    if not size:
+        st.caption("None.")
+        return
+    for column, total in found.sums.get(name, {}).items():
+        st.markdown(f"Their {plain(column)} add up to **{total.normalize():,f}**.")
+    if name == "awaiting_review":
+        places.link("Results", "These may be in both files. Answer their questions")
+    if "note" in found.tables[name].column_names:
+        _with_notes(workspace, found, name)
+    else:
+        st.dataframe(
+            markup.headed(found.tables[name]),
+            hide_index=True,
+            height=260,
+            row_height=28,
+            placeholder="",
+        )
+    if pages > 1:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"{size:,} rows, {PAGE} to a page.", width="content")
+            st.pagination(pages, key=key, persist_state="page")
+    if name == "changes":
+        st.altair_chart(charts.changes(found.change_counts), width="stretch")
 
 
 def _with_notes(workspace: Workspace, found: FileComparison, name: str) -> None:

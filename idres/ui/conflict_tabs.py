@@ -6,9 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from idres.reports import masking, queue
-from idres.ui import markup, session
-from idres.ui.frame import PAGES
-from idres.ui.markup import counted
+from idres.ui import choosing, markup, outcomes, places, session, steady
+from idres.ui.markup import counted, plain
 from idres.workspace import Workspace, master_id
 
 
@@ -19,17 +18,17 @@ def values(workspace: Workspace) -> None:
     if not counts:
         st.success("The files agree on every value, apart from case and format.")
         return
+    settled = session.cached(workspace, queue.settled_columns)
+    if settled >= counts.keys():
+        st.success("Your policies settle every column where the files disagree.")
+    labels = {
+        key: f"{name} (settled by a policy)" if key in settled else f"{name} ({n:,})"
+        for key, (name, n) in sorted(counts.items(), key=lambda item: item[0] in settled)
+    }
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        labels = {f"{name} ({n:,})": key for key, (name, n) in counts.items()}
-        kept = st.session_state.get("conflict_column")
-        at = list(counts).index(kept) if kept in counts else 0
-        key = st.session_state["conflict_column"] = labels[
-            st.selectbox("Column where the files disagree", list(labels), at, width=300)
-        ]
-        st.page_link(
-            PAGES["Policies"],
-            label="Settle them all with a policy",
-            icon=":material/arrow_forward:",
+        key = choosing.one("Column where the files disagree", labels, "conflict column", width=300)
+        places.link(
+            "Policies", "Change its policy" if key in settled else "Settle them all with a policy"
         )
     found = session.cached(workspace, queue.value_conflicts, key)
     mask = workspace.read(masking.of_result).get(key, str)
@@ -43,22 +42,18 @@ def values(workspace: Workspace) -> None:
         for row in found
     )
     left, right = st.columns([3, 1])
-    rows = left.dataframe(
-        shown,
-        hide_index=True,
-        height=290,
-        row_height=28,
-        placeholder="",
-        on_select="rerun",
-        selection_mode="single-row",
-        key=f"values-{key}-{counts[key][1]}",
-    )["selection"]["rows"]
+    by_person = {row["person"]: row for row in found}
+    with left:
+        ticked = choosing.rows(
+            shown, list(by_person), f"values-{key}", height=290, selection_mode="single-row"
+        )
     with right:
-        if not rows:
+        if not ticked:
             st.caption("Tick a row to pick or type the right value for that person.")
-        for row in rows:
-            choices = list(dict.fromkeys(value for value in found[row]["values"] if value))
-            value_picker(workspace, found[row]["person"], key, choices)
+        for person in ticked:
+            st.caption(plain(by_person[person]["display_name"] or master_id(person)))
+            choices = list(dict.fromkeys(filter(None, by_person[person]["values"])))
+            value_picker(workspace, person, key, choices)
 
 
 def value_picker(workspace: Workspace, person: int, column_key: str, choices: list[str]) -> None:
@@ -67,8 +62,9 @@ def value_picker(workspace: Workspace, person: int, column_key: str, choices: li
         picked = st.selectbox("Pick a value", choices, format_func=mask) if choices else None
         typed = st.text_input("Or type one").strip()
         if st.form_submit_button("Use this value") and (value := typed or picked):
-            pick = partial(workspace.pick, person, column_key, value)
-            session.act(pick, "Saved. It outranks the policies.")
+            session.act(
+                lambda: outcomes.decided(workspace, [workspace.pick(person, column_key, value)])
+            )
 
 
 def duplicates(workspace: Workspace) -> None:
@@ -87,15 +83,10 @@ def duplicates(workspace: Workspace) -> None:
 def held(workspace: Workspace) -> None:
     found = session.cached(workspace, queue.held)
     st.caption("These match nobody in the anchor, so they are held out of the merged table.")
-    rows = st.dataframe(
-        markup.headed(found.drop_columns("record_id")),
-        hide_index=True,
-        height=290,
-        row_height=28,
-        on_select="rerun",
-        key=f"held-{hash(tuple(found['record_id'].to_pylist()))}",
-    )["selection"]["rows"]
-
-    keep = partial(workspace.keep, [found["record_id"][row].as_py() for row in rows])
-    label = f"Add {counted(len(rows), 'new person', 'new people')}"
-    st.button(label, disabled=not rows, on_click=session.attempt, args=(keep,))
+    shown = markup.headed(found.drop_columns("record_id"))
+    ticked = choosing.rows(shown, found["record_id"].to_pylist(), "held", height=290)
+    keep = partial(session.attempt, lambda: outcomes.decided(workspace, workspace.keep(ticked)))
+    with steady.showing("held", *ticked) as screen:
+        screen.button(
+            f"Add {counted(len(ticked), 'new person', 'new people')}", keep, disabled=not ticked
+        )

@@ -8,19 +8,10 @@ import streamlit as st
 
 from idres.base.errors import IdresError
 from idres.base.failures import guarded
-from idres.ui import home, markup, running, session
+from idres.ui import home, markup, places, running, session, steady
+from idres.ui.places import PAGES
 from idres.workspace import Workspace
 
-PAGES = {
-    "Upload": "pages/1_Upload.py",
-    "Columns": "pages/2_Columns.py",
-    "Policies": "pages/3_Policies.py",
-    "Match": "pages/4_Match.py",
-    "Results": "pages/5_Results.py",
-    "People": "pages/6_People.py",
-    "Compare": "pages/7_Compare.py",
-    "History": "pages/8_History.py",
-}
 _TOOLS = {"People": "person_search", "Compare": "compare_arrows", "History": "history"}
 
 
@@ -35,7 +26,7 @@ class _State:
 def start_page() -> Iterator[None]:
     with _messages("Start"):
         try:
-            with guarded():
+            with guarded(), st.sidebar:
                 _sidebar(session.current_name())
         except IdresError as error:  # one workspace that will not open must not block the others
             st.sidebar.warning(markup.plain(error))
@@ -46,15 +37,14 @@ def start_page() -> Iterator[None]:
 @contextmanager
 def page(title: str, purpose: str = "", *, needs_result: bool = False) -> Iterator[Workspace]:
     with _messages(title):
-        workspace, state = _sidebar(session.current_name())
+        with st.sidebar:
+            workspace, state = _sidebar(session.current_name())
+        if workspace and workspace.folder:
+            st.query_params["workspace"] = workspace.folder.name
         st.title(title)
         if workspace is None or not (title == "Upload" or state.has_files):
             st.info("Add your files first.")
-            st.page_link(
-                PAGES["Upload"] if workspace else "app.py",
-                label="Add files",
-                icon=":material/upload_file:",
-            )
+            places.link("Upload" if workspace else places.START, "Add files", "upload_file")
             st.stop()
         if purpose:
             st.caption(purpose)
@@ -67,7 +57,7 @@ def page(title: str, purpose: str = "", *, needs_result: bool = False) -> Iterat
 def next_steps(workspace: Workspace, following: str, label: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         running.button(workspace)
-        st.page_link(PAGES[following], label=label, icon=":material/arrow_forward:")
+        places.link(following, label)
 
 
 def sections(parts: Mapping[str, Callable[[], None]], key: str, first: str | None = None) -> None:
@@ -83,6 +73,7 @@ def sections(parts: Mapping[str, Callable[[], None]], key: str, first: str | Non
 def _messages(title: str) -> Iterator[None]:
     st.set_page_config(f"{title} · idres", "🧩", layout="wide", initial_sidebar_state="expanded")
     st.html(markup.STYLE)
+    steady.install()
     with session.showing_errors():
         yield
 
@@ -91,7 +82,7 @@ def _state_of_result(workspace: Workspace, state: _State, title: str, needs_resu
     busy = running.is_running(workspace)
     if busy and title != "Match":
         st.info("A run is in progress. Nothing can be changed until it ends.")
-        st.page_link(PAGES["Match"], label="See its progress", icon=":material/arrow_forward:")
+        places.link("Match", "See its progress")
     if needs_result and not state.has_result:
         if not busy:
             st.info("There is nothing here until the files have been matched.")
@@ -100,15 +91,14 @@ def _state_of_result(workspace: Workspace, state: _State, title: str, needs_resu
     if needs_result and not busy and state.stale:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(f"Out of date. {state.stale} since the last run.")
-            running.button(workspace, "Match again")
+            running.button(workspace)
 
 
 def _sidebar(name: str | None) -> tuple[Workspace | None, _State]:
-    side = st.sidebar
-    side.page_link("app.py", label="**idres**", icon=":material/home:")
+    places.link(places.START, "**idres**", "home")
     if name is None:
         return None, _State()
-    side.caption(markup.plain(name))
+    st.caption(markup.plain(name))
     workspace = session.workspace_at(home.folder(name))
     state = _State(bool(workspace.files()))
     if workspace.has_result():
@@ -127,10 +117,8 @@ def _sidebar(name: str | None) -> tuple[Workspace | None, _State]:
             else "radio_button_unchecked"
         )
         optional = " :gray[(optional)]" if title in ("Columns", "Policies") and not done else ""
-        side.page_link(
-            PAGES[title], label=f"{number}\\. {title}{optional}", icon=f":material/{icon}:"
-        )
-    side.caption("Look closer")
+        places.link(title, f"{number}\\. {title}{optional}", icon)
+    st.caption("Look closer")
     for title, icon in _TOOLS.items():
-        side.page_link(PAGES[title], label=title, icon=f":material/{icon}:")
+        places.link(title, title, icon)
     return workspace, state

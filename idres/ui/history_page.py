@@ -8,15 +8,17 @@ import streamlit as st
 
 from idres.reports import history
 from idres.reports.summary import PASS_LABELS
-from idres.ui import markup, session
+from idres.ui import arrivals, choosing, markup, outcomes, places, running, session, steady
 from idres.workspace import Workspace
 
 _WHEN = st.column_config.DatetimeColumn(format="D MMM YYYY, HH:mm:ss")
 
 
 def decision_log(workspace: Workspace) -> None:
+    if st.session_state.pop("to follow", False):
+        places.go("Match")
     search = st.text_input(
-        "Containing", placeholder="A name, an id, a reason or who decided", width=340
+        "Containing", placeholder="A name, any id, a reason or who decided", width=340
     )
     log = session.cached(workspace, history.decisions, search)
     if not log:
@@ -37,27 +39,30 @@ def decision_log(workspace: Workspace) -> None:
         }
         for entry in log
     )
-    rows = st.dataframe(
+    entries = {entry["decision_id"]: entry for entry in log}
+    ticked = choosing.rows(
         shown,
+        list(entries),
+        "log",
         column_config={"When": _WHEN},
-        hide_index=True,
         height=min(40 + 28 * len(log), 290),
-        row_height=28,
-        on_select="rerun",
         selection_mode="single-row",
-        key=f"log-{log[0]['decision_id']}-{search}",
-    )["selection"]["rows"]
-    if not rows:
+    )
+    if not ticked:
         st.caption("Tick a decision to see the links as they were before it, or to undo it.")
         return
-    entry = log[rows[0]]
-    undo = partial(workspace.undo, entry["decision_id"])
-    st.button(
-        f"Undo decision {entry['decision_id']}",
-        disabled=not entry["standing"],
-        on_click=session.attempt,
-        args=(undo, "Undone."),
-    )
+    entry = entries[ticked[0]]
+    st.text(history.in_words(entry))
+    with (
+        steady.showing("undo", *ticked) as screen,
+        st.container(horizontal=True, vertical_alignment="center"),
+    ):
+        label = f"Undo decision {ticked[0]}" + " and match now" * entry["needs_run"]
+        screen.button(label, partial(_undo, workspace, entry), disabled=not entry["standing"])
+        if entry["standing"] and entry["needs_run"]:
+            st.caption(
+                "The last run relied on it, so it takes another to work out their links afresh."
+            )
     before = [
         (
             was["master_id"],
@@ -66,6 +71,17 @@ def decision_log(workspace: Workspace) -> None:
         for was in entry["before"]
     ]
     markup.table(["Before: person", "Record", "Linked by"], before)
+
+
+def _undo(workspace: Workspace, entry: dict[str, Any]) -> None:
+    def undo() -> str:
+        said = outcomes.undo(workspace, [entry["decision_id"]])
+        if entry["needs_run"]:
+            running.start(workspace)
+            st.session_state["to follow"] = True
+        return said
+
+    session.attempt(undo)
 
 
 def _state(entry: dict[str, Any]) -> str:
@@ -125,7 +141,12 @@ def erasing(workspace: Workspace) -> None:
         )
         if st.button("Erase its files", disabled=not name) and name:
             question = f"Erase every file of {name}, and all that was read from them? This cannot be undone."
-            session.confirm_erasing(question, partial(workspace.erase_source, name))
+
+            def erase() -> None:
+                workspace.erase_source(name)
+                arrivals.forget_originals(workspace)
+
+            session.confirm_erasing(question, erase, done=f"Erased the files of {name}.")
     if done := workspace.read(history.erasures):
         rows = [
             (

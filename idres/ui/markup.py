@@ -14,6 +14,8 @@ STYLE = """<style>
 [data-testid=stHeader] {background: transparent; height: 2.2rem; min-height: 2.2rem}
 [data-testid=stSidebar][aria-expanded=true] {min-width: 215px; max-width: 215px}
 [data-testid=stHeaderActionElements] {display: none}
+.stElementContainer:has([data-unseen]) {display: none}
+[class*=st-key-steady-] button[aria-disabled=true] {opacity: .6}
 h1 {font-size: 1.8rem !important; padding: .3rem 0 !important}
 h3 {font-size: 1.15rem !important; padding: .4rem 0 .1rem !important}
 [data-testid=stMetricValue] {font-size: 1.6rem}
@@ -37,8 +39,13 @@ def counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def table(header: Sequence[str], rows: Iterable[tuple[str, Sequence[tuple[str, str]]]]) -> None:
-    """Each row is a label and its cells; a cell is its text and a verdict, shown by mark and tint."""
+def table(
+    header: Sequence[str], rows: Iterable[tuple[str, Sequence[tuple[str, str]]]], token: str = ""
+) -> None:
+    """Each row is a label and its cells; a cell is its text and a verdict, shown by mark and tint.
+
+    With the `token` of a steady screen, that screen counts as drawn from the moment the table is.
+    """
 
     def cell(text: str, verdict: str) -> str:
         mark = f"<b>{MARKS[verdict]}</b> " if verdict else ""
@@ -49,7 +56,8 @@ def table(header: Sequence[str], rows: Iterable[tuple[str, Sequence[tuple[str, s
         f"<tr><td>{html.escape(label)}</td>{''.join(cell(*found) for found in cells)}</tr>"
         for label, cells in rows
     )
-    st.html(f'<table class="idres"><tr>{head}</tr>{body}</table>')
+    mark = f' data-steady="{token}"' * bool(token)
+    st.html(f'<table class="idres"{mark}><tr>{head}</tr>{body}</table>')
 
 
 def warnings(messages: Sequence[str]) -> None:
@@ -72,4 +80,4 @@ def headed(found: pa.Table) -> pa.Table:
 def showing(rows: int, thing: str) -> str:
     if rows < PAGE:
         return counted(rows, thing)
-    return f"The first {counted(rows, thing)}. The downloads have them all."
+    return f"The first {counted(rows, thing)} (the downloads have them all)"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 
 import pandas as pd
@@ -12,8 +13,9 @@ from idres.base.errors import IdresError
 from idres.recipe import PASSES, Matching, Method, Recipe, Rule, Unmatched
 from idres.reports import insight
 from idres.reports.summary import PASS_LABELS
-from idres.ui import charts, session
-from idres.ui.markup import plain
+from idres.ui import charts, previews, session, steady
+from idres.ui.drafts import Draft
+from idres.ui.markup import counted, plain
 from idres.workspace import Change, Workspace
 
 _SCORECARD = {
@@ -48,20 +50,15 @@ def thresholds(workspace: Workspace, settings: Matching) -> None:
             workspace, "thresholds", (max(settings.ask, 0.01), max(settings.link, 0.01)), change
         ),
     )
+    with st.container():
+        _effect(workspace)
     counts = session.cached(workspace, insight.score_counts) if workspace.has_result() else []
     if not counts:
         return
     st.altair_chart(charts.scores(counts, settings.ask, settings.link), width="stretch")
-    bands = {
-        "New person": (0, settings.ask),
-        "To review": (settings.ask, settings.link),
-        "Linked": (settings.link, 2),
-    }
-    for column, (label, (low, high)) in zip(st.columns(3), bands.items(), strict=True):
-        column.metric(label, f"{sum(n for score, n in counts if low <= score < high):,}")
     st.caption(
-        "Estimated from the last run's scores; exact matches are not scored. "
-        "A tie between two candidates is asked whatever it scores."
+        "The scores of the last run. A pair's score can change once others are linked, and a tie "
+        "between two candidates is asked whatever it scores."
     )
     with st.expander("Pairs just above and below each line"):
         for name, line in (("Link", settings.link), ("Ask", settings.ask)):
@@ -72,6 +69,15 @@ def thresholds(workspace: Workspace, settings: Matching) -> None:
                 hide_index=True,
                 row_height=28,
             )
+
+
+def _effect(workspace: Workspace) -> None:
+    if workspace.has_result() and not workspace.stale():
+        previews.figures(workspace)
+    elif st.button(
+        "Preview what these settings give", help="It takes as long as a run, and changes nothing."
+    ):
+        previews.of_run(workspace, lambda recipe: recipe, "scored")
 
 
 def learned_weights(workspace: Workspace, settings: Matching) -> None:
@@ -114,7 +120,10 @@ def _show_rule(workspace: Workspace, rule: Rule) -> None:
     def without(recipe: Recipe) -> Recipe:
         return recipe.with_matching(rules=tuple(r for r in recipe.matching.rules if r != rule))
 
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with (
+        steady.showing("rule", rule.name) as screen,
+        st.container(horizontal=True, vertical_alignment="center"),
+    ):
         sides = [
             f"{' and '.join(rule.columns_in.get(s, rule.columns))} in {s}" for s in rule.sources
         ]
@@ -122,12 +131,11 @@ def _show_rule(workspace: Workspace, rule: Rule) -> None:
             f"{rule.name}: {' = '.join(sides) or ' and '.join(rule.columns) + ' equal'}",
             width="stretch",
         )
-        st.button(
+        done = f"Removed the rule {rule.name}."
+        screen.button(
             "Remove",
-            key=f"rule-{rule.name}",
+            partial(session.attempt, partial(workspace.update, without), done),
             type="tertiary",
-            on_click=session.attempt,
-            args=(lambda: workspace.update(without),),
         )
 
 
@@ -147,20 +155,52 @@ def _new_rule(workspace: Workspace) -> None:
             ):
                 chosen[file.source] = tuple(picked)
 
+        first = next(iter(chosen.values()), ())
+        name = name.strip() or " and ".join(first) or "New rule"
+
         def add(recipe: Recipe) -> Recipe:
-            first = next(iter(chosen.values()), ())
             others = {source: columns for source, columns in chosen.items() if columns != first}
-            rule = Rule(
-                name.strip() or " and ".join(first) or "New rule", first, tuple(chosen), others
-            )
+            rule = Rule(name, first, tuple(chosen), others)
             return recipe.with_matching(rules=(*recipe.matching.rules, rule))
 
-        if st.form_submit_button("Add", type="primary"):
-            session.act(lambda: workspace.update(add))
+        with st.container(horizontal=True):
+            previewed = st.form_submit_button("Preview its links", type="primary")
+            added = st.form_submit_button("Add the rule")
+    if added:
+        session.act(lambda: workspace.update(add), f"Added the rule {name}.")
+    if previewed and (effect := previews.of_run(workspace, add, name)):
+        for warning in effect.warnings:
+            if warning.startswith(f"Rule {name!r}"):
+                st.warning(plain(warning))
+        st.markdown(
+            f"It would link **{counted(effect.linked, 'record')}** that no earlier pass does."
+        )
+        previews.links(effect)
+
+
+def drafts(workspace: Workspace) -> tuple[Draft, Draft]:
+    def lines(recipe: Recipe) -> dict[str, str]:
+        known = recipe.matching.nicknames.items()
+        return {"text": "\n".join(f"{formal}: {', '.join(shorts)}" for formal, shorts in known)}
+
+    return (
+        Draft(
+            workspace,
+            "nicknames",
+            lines,
+            lambda r, typed: r.with_matching(nicknames=_nicknames(typed["text"])),
+        ),
+        Draft(
+            workspace,
+            "weights",
+            lambda r: r.matching.scorecard,
+            lambda r, typed: r.with_matching(scorecard={k: round(v, 4) for k, v in typed.items()}),
+        ),
+    )
 
 
 def more(workspace: Workspace, recipe: Recipe) -> None:
-    settings = recipe.matching
+    settings, (nicknames, weights) = recipe.matching, drafts(workspace)
     with st.expander("How pairs are scored"):
         st.radio(
             "Method",
@@ -172,7 +212,9 @@ def more(workspace: Workspace, recipe: Recipe) -> None:
             ),
         )
         if settings.method == Method.SCORECARD:
-            _scorecard(workspace, settings)
+            st.caption("The weights are saved when they add up to 1.")
+            for part, label in _SCORECARD.items():
+                st.number_input(label, 0.0, 1.0, step=0.05, **weights.box(part))
     with st.expander("A row that matches nobody"):
         st.radio(
             "Unmatched rows",
@@ -186,33 +228,12 @@ def more(workspace: Workspace, recipe: Recipe) -> None:
                 lambda u: lambda r: replace(r, unmatched=u),
             ),
         )
-    with st.expander("Your own nicknames"), st.form("nicknames", border=False):
-        stored = "\n".join(
-            f"{formal}: {', '.join(shorts)}" for formal, shorts in settings.nicknames.items()
-        )
-        typed = st.text_area(
+    with st.expander("Your own nicknames"):
+        st.text_area(
             "One name to a line. Common English ones are built in.",
-            stored,
             placeholder="Oluwaseun: Seun, Shay",
+            **nicknames.box("text"),
         )
-        if st.form_submit_button("Save nicknames"):
-            session.act(
-                lambda: workspace.update(lambda r: r.with_matching(nicknames=_nicknames(typed))),
-                "Nicknames saved.",
-            )
-
-
-def _scorecard(workspace: Workspace, settings: Matching) -> None:
-    with st.form("scorecard", border=False):
-        weights = {
-            part: round(st.number_input(label, 0.0, 1.0, settings.scorecard[part], 0.05), 4)
-            for part, label in _SCORECARD.items()
-        }
-        if st.form_submit_button("Save weights", help="They must add up to 1."):
-            session.act(
-                lambda: workspace.update(lambda r: r.with_matching(scorecard=weights)),
-                "Weights saved.",
-            )
 
 
 def _nicknames(typed: str) -> dict[str, tuple[str, ...]]:

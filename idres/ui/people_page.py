@@ -1,39 +1,87 @@
 """One person: their records and values, and merging, detaching and comparing."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
-from idres.reports import masking, merged, side_by_side
+from idres.reports import history, masking, merged, side_by_side
+from idres.reports.side_by_side import Record
 from idres.reports.summary import PASS_LABELS
-from idres.ui import conflict_tabs, markup, session, why
+from idres.ui import arrivals, choosing, conflict_tabs, markup, outcomes, session, why
 from idres.ui.markup import plain
 from idres.workspace import Workspace, master_id
 
 
 def find(workspace: Workspace, label: str, key: str, but: int | None = None) -> int | None:
-    left, right = st.columns([1, 2])
-    wanted = left.text_input(label, placeholder="Any name, email or id", key=key)
-    if not wanted.strip():
+    """Whoever is chosen stays chosen until the search changes, even if it no longer finds them."""
+    left, right = st.columns([1, 2], vertical_alignment="bottom")
+    wanted = left.text_input(
+        label, placeholder="Any name, email or id", key=key, persist_state="session"
+    ).strip()
+    if but and not wanted:
         return None
-    found = [
-        row for row in session.cached(workspace, merged.search, wanted) if row["person"] != but
-    ]
-    if not found:
-        right.info("Nobody has that name, email or id.")
+    found = session.cached(workspace, merged.search, wanted)
+    listed = {row["person"]: row for row in found if row["person"] != but}
+    heading = f"{len(listed)} found" if len(found) < merged.FOUND else f"The first {len(listed)}"
+    if choosing.kept(f"{key} text") != wanted:
+        choosing.keep(f"{key} text", wanted)
+        choosing.keep(key, None)
+    if chosen := choosing.kept(key):
+        choosing.keep(key, chosen := workspace.find_person(master_id(chosen)))  # after a merge
+        if chosen not in listed and chosen != but:
+            listed |= {row["person"]: row for row in workspace.read(merged.listed, [chosen])}
+    if not listed:
+        right.info(f"Nobody {'else ' * bool(found)}has that name, email or id.")
         return None
     labels = {
-        row["person"]: f"{row['name'] or 'No name'}  ·  {row['master_id']}  ·  {row['records']}"
-        for row in found
+        person: f"{row['name'] or 'No name'}  ·  {row['master_id']}  ·  {row['records']}"
+        for person, row in listed.items()
     }
-    heading = (
-        f"{len(found)} found" if len(found) < merged.FOUND else f"The first {len(found)} found"
+    with right:
+        return int(choosing.one(heading, labels, key))
+
+
+def _confirm(workspace: Workspace, question: str, label: str, decide: Callable[[str], int]) -> None:
+    session.confirm(
+        f"{question} History can undo this.",
+        label,
+        lambda why: outcomes.decided(workspace, [decide(why)]),
     )
-    person: int = right.selectbox(
-        heading, list(labels), format_func=labels.__getitem__, key=f"{key}-found"
-    )
-    return person
+
+
+def _named(record: Record) -> str:
+    return f"{record.name} ({record.label})" if record.name else record.label
+
+
+def _actions(workspace: Workspace, record: Record, *, alone: bool) -> None:
+    number, is_company = record.record_id, record.is_company
+    label = "It is a person" if is_company else "Not a person"
+    if record.active and st.button(label, key=f"mark-{number}", type="tertiary"):
+        question = (
+            f"Treat {_named(record)} as a person? It is matched like any other at the next run."
+            if is_company
+            else f"Mark {_named(record)} as not a person, but a company, a room or a service? "
+            "It is then linked to nobody, and no question is asked about it."
+        )
+        _confirm(
+            workspace,
+            question,
+            "Mark it",
+            lambda why: workspace.mark(number, person=is_company, reason=why),
+        )
+    if not alone and st.button("Detach", key=f"detach-{number}", type="tertiary"):
+        question = f"Make {_named(record)} a person of its own?"
+        if answers := workspace.read(history.holding, number):
+            question += (
+                f" That takes back an earlier answer. {outcomes.decided(workspace, answers)}"
+            )
+        _confirm(
+            workspace,
+            question,
+            "It is someone else",
+            lambda why: workspace.detach(number, why, answers),
+        )
 
 
 def show_records(workspace: Workspace, person: int) -> None:
@@ -45,18 +93,13 @@ def show_records(workspace: Workspace, person: int) -> None:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 flags = (
                     " · from an earlier export" * (not record.active)
-                    + " · a company, not a person" * record.is_company
+                    + " · not a person" * record.is_company
                 )
                 st.markdown(
                     f"**{plain(record.label)}** · {plain(_how(link))}{flags}", width="stretch"
                 )
                 explained = link["signals"] and st.toggle("Why", key=f"why-{record.record_id}")
-                if len(own) > 1 and st.button(
-                    "Detach", key=f"detach-{record.record_id}", type="tertiary"
-                ):
-                    question = f"Make {record.label} a person of its own? History can undo this."
-                    detach = partial(workspace.detach, record.record_id)
-                    session.confirm(question, "It is someone else", detach)
+                _actions(workspace, record, alone=len(own) == 1)
             st.text(
                 "   ·   ".join(
                     f"{name}: {', '.join(found)}" for name, found in record.fields.items() if found
@@ -64,12 +107,23 @@ def show_records(workspace: Workspace, person: int) -> None:
             )
             if explained:
                 why.show(link["signals"], link["adjustments"])
-    if st.button("Erase this person", type="tertiary", icon=":material/delete_forever:"):
+    if st.button(
+        "Erase this person",
+        key=f"erase-{person}",
+        type="tertiary",
+        icon=":material/delete_forever:",
+    ):
         question = (
             f"Erase {workspace.read(merged.in_words, person)} from every file in this workspace? This "
             "cannot be undone. They return if a later export still has them."
         )
-        session.confirm_erasing(question, partial(workspace.erase_person, person))
+
+        def erase() -> None:
+            workspace.erase_person(person)
+            arrivals.forget_originals(workspace)
+            choosing.keep("search", None)
+
+        session.confirm_erasing(question, erase, done=f"Erased {master_id(person)}.")
 
 
 def _how(link: dict[str, Any]) -> str:
@@ -101,38 +155,40 @@ def show_values(workspace: Workspace, person: int) -> None:
         for o in [origin.masked(masks)]
     ]
     markup.table(["Column", "Value", "From", "Other files say"], rows)
-    with st.popover("Change a value", disabled=not origins):
-        if name := st.selectbox("Column", list(origins)):
-            origin = origins[name]
+    if origins:
+        with st.popover("Change a value"):
+            origin = origins[
+                choosing.one("Column", {name: name for name in origins}, "changed column")
+            ]
             choices = list(dict.fromkeys(filter(None, [origin.value, *origin.others.values()])))
             conflict_tabs.value_picker(workspace, person, origin.key, choices)
 
 
 def compare_and_merge(workspace: Workspace, person: int) -> None:
-    other = find(workspace, "Find someone else", "other", but=person)
     own = workspace.read(side_by_side.of_people, [person])
+    # The search is a new one after a merge, which leaves the two records to compare.
+    other = find(workspace, "Find someone else", f"other-{person}-{len(own)}", but=person)
     theirs = workspace.read(side_by_side.of_people, [other]) if other else own
     if other is None and len(own) < 2:
         return
     by_id = {record.record_id: record for record in (*own, *theirs)}
     left, right = st.columns(2)
-    a = left.selectbox(
-        "This record", [r.record_id for r in own], format_func=lambda r: by_id[r].label
-    )
-    b = right.selectbox(
-        "That record",
-        [r.record_id for r in theirs if r.record_id != a],
-        format_func=lambda r: by_id[r].label,
-    )
-    if other and st.button(f"Merge {master_id(person)} and {master_id(other)}"):
-        names = " and ".join(
-            ", ".join(record.label for record in side[:4]) for side in (own, theirs)
+    with left:
+        a = choosing.one("This record", {r.record_id: r.label for r in own}, "this record")
+    with right:
+        b = choosing.one(
+            "That record", {r.record_id: r.label for r in theirs if r.record_id != a}, "that record"
         )
-        question = f"Make {names} one person, under the older id? History can undo this."
-        session.confirm(
+    if other and st.button(
+        f"Merge {master_id(person)} and {master_id(other)}", key=f"merge-{person}-{other}"
+    ):
+        names = " and ".join(workspace.read(merged.in_words, one) for one in (person, other))
+        question = f"Make {names} one person, under the older id?"
+        _confirm(
+            workspace,
             question,
             "They are one person",
-            partial(workspace.merge, person, other),
+            lambda why: workspace.merge(person, other, why),
         )
     with st.spinner("Comparing"):
         found = session.explanation(workspace, a, b)

@@ -11,7 +11,7 @@ from idres.merging import snapshots
 from idres.merging.plan import Input, Plan
 from idres.recipe import Policy, Recipe, Reducer
 from idres.reports import insight, masking, merged
-from idres.ui import markup, session
+from idres.ui import choosing, markup, session, steady
 from idres.ui.markup import plain
 from idres.workspace import Change, Workspace
 
@@ -20,7 +20,10 @@ _AS_IT_IS = "–"
 
 def ask_which_is_newer(workspace: Workspace, recipe: Recipe, plan: Plan) -> None:
     for pair in snapshots.undecided(recipe, plan)[:1]:
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with (
+            steady.showing("newer", pair) as screen,
+            st.container(border=True, horizontal=True, vertical_alignment="center"),
+        ):
             st.markdown(
                 f"**{plain(pair[0])}** and **{plain(pair[1])}** look like two exports of one system. "
                 "Which is newer? Its values will win.",
@@ -33,29 +36,30 @@ def ask_which_is_newer(workspace: Workspace, recipe: Recipe, plan: Plan) -> None
                     policy=Policy.OVERWRITE,
                     spare_ignored=True,
                 )
-                st.button(
-                    plain(source), key=f"newer-{source}", on_click=_apply, args=(workspace, change)
-                )
+                done = f"The values of {source} now win."
+                screen.button(plain(source), partial(_apply, workspace, change, done))
 
 
 def shortcuts(workspace: Workspace, recipe: Recipe) -> None:
     names = [source.name for source in recipe.ordered]
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Set all for one file"):
-            source = st.selectbox("File", names, min(1, len(names) - 1))
-            for policy in Policy:
-                change = partial(snapshots.with_policy, source=source, policy=policy)
-                st.button(f"Set all to {plain(policy)}", on_click=_apply, args=(workspace, change))
-        with st.popover("Change the order", disabled=len(names) < 3):
+            source = choosing.one("File", {name: name for name in names}, "set all", names[:2][-1])
+            with steady.showing("set all", source) as screen:
+                for policy in Policy:
+                    change = partial(snapshots.with_policy, source=source, policy=policy)
+                    apply = partial(_apply, workspace, change, f"Set {source} to {policy}.")
+                    screen.button(f"Set all of {plain(source)} to {plain(policy)}", apply)
+        with (
+            st.popover("Change the order", disabled=len(names) < 3),
+            steady.showing("order", names) as screen,
+        ):
             st.caption(
                 "The anchor is first. Among the rest, the first to fill a hole and the last to overwrite wins."
             )
             for place, name in enumerate(names[2:], 2):
-                st.button(
-                    f"Put {plain(name)} before {plain(names[place - 1])}",
-                    on_click=_apply,
-                    args=(workspace, _earlier(place)),
-                )
+                label = f"Put {plain(name)} before {plain(names[place - 1])}"
+                screen.button(label, partial(_apply, workspace, _earlier(place)))
         st.text("Order: " + "  →  ".join(names))
 
 
@@ -112,7 +116,7 @@ def table(workspace: Workspace, plan: Plan) -> None:
         },
         disabled=["File", "Column", "Fills", "Overwrites"],
         hide_index=True,
-        height=min(38 + 28 * len(rows), 346),
+        height="content",
         row_height=28,
         placeholder="",
         **session.editing(key, lambda: workspace.update(change)),
@@ -137,12 +141,23 @@ def table(workspace: Workspace, plan: Plan) -> None:
 
 
 def offer_totals(workspace: Workspace, plan: Plan) -> None:
-    open_to_it = [one for one in plan.inputs if one.needs_reducer or one.is_taken_once]
-    with st.container(horizontal=True):
-        for one in [one for one in open_to_it if one.column.is_amount][:4]:
+    offered = {
+        f"{one.column.name} ({one.file.source})": one
+        for one in plan.inputs
+        if one.column.is_amount and (one.needs_reducer or one.is_taken_once)
+    }
+    if not offered:
+        return
+    with steady.showing("totals", *offered) as screen, st.container(horizontal=True):
+        for name, one in list(offered.items())[:4]:
             change = partial(_edited, one=one, heading="Several rows", value=Reducer.SUM)
-            label = f"Add up {plain(one.column.name)} ({plain(one.file.source)}) for each person"
-            st.button(label, icon=":material/functions:", on_click=_apply, args=(workspace, change))
+            screen.button(
+                f"Add up {plain(name)} for each person",
+                partial(
+                    _apply, workspace, change, f"{name} is now added up. Policies can change that."
+                ),
+                icon=":material/functions:",
+            )
 
 
 def preview(workspace: Workspace) -> None:
@@ -202,6 +217,6 @@ def _earlier(place: int) -> Change:
     return change
 
 
-def _apply(workspace: Workspace, change: Change) -> None:
-    session.attempt(lambda: workspace.update(change))
+def _apply(workspace: Workspace, change: Change, done: str = "") -> None:
+    session.attempt(lambda: workspace.update(change), done)
     session.reset_editors()

@@ -7,9 +7,9 @@ import streamlit as st
 
 from idres.export import downloads, resolved
 from idres.merging import plan, values
-from idres.reports import insight, merged, summary
+from idres.reports import effects, insight, merged, summary
 from idres.reports.merged import Selection
-from idres.ui import charts, markup, session
+from idres.ui import charts, choosing, markup, previews, session
 from idres.ui.markup import counted, plain
 from idres.workspace import Workspace
 
@@ -58,12 +58,17 @@ def overview(workspace: Workspace) -> None:
     found = session.cached(workspace, summary.summarise)
     sources = [file.source for file in workspace.read(plan.for_result).files]
     left, right = st.columns(2, gap="large")
+    passes = []
     with left:
         st.subheader("Matches per pass")
         if linked := [
             row for row in found.passes if row["match_pass"] not in ("anchor", "first", "unmatched")
         ]:
-            st.altair_chart(charts.per_pass(linked, sources), width="stretch")
+            st.caption("Click a bar to see its links.")
+            clicked = st.altair_chart(
+                charts.per_pass(linked, sources), width="stretch", on_select="rerun"
+            )
+            passes = [bar["name"] for bar in clicked["selection"].get("bar") or []]
         else:
             st.info("No two records were linked.")
     combinations = {
@@ -80,6 +85,9 @@ def overview(workspace: Workspace) -> None:
             with left:
                 st.subheader(f"Only in {plain(bar['Sources'])}")
                 _paged(workspace, Selection(sources=combinations[bar["Sources"]][0]), "bar")
+    for name in passes:
+        st.subheader(f"Links: {plain(summary.PASS_LABELS.get(name, name))}")
+        previews.links(session.cached(workspace, effects.of_pass, name))
     st.subheader("Do the totals tie?")
     ties = pd.DataFrame(found.to_json()["tie_outs"]).drop(columns="unreadable")
     ties.columns = pd.Index(
@@ -150,7 +158,9 @@ def _paged(workspace: Workspace, selection: Selection, key: str) -> None:
 
 def unmatched(workspace: Workspace) -> None:
     sources = [file.source for file in workspace.read(plan.for_result).files]
-    source = st.selectbox("Rows that matched nobody, in", sources, width=300)
+    source = choosing.one(
+        "Rows that matched nobody, in", {s: s for s in sources}, "unmatched in", width=300
+    )
     found = session.cached(workspace, insight.unmatched, source)
     st.dataframe(markup.headed(found), hide_index=True, row_height=28, placeholder="")
     st.caption(markup.showing(found.num_rows, "record"))

@@ -1,14 +1,15 @@
 """The review queue: one question at a time by keyboard, or many at a time in a table."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from idres.reports import queue
 from idres.reports.queue import Candidate, Question
 from idres.reports.side_by_side import Record
-from idres.ui import markup, session, why
-from idres.ui.markup import counted, plain
+from idres.ui import choosing, markup, outcomes, session, steady, why
+from idres.ui.markup import plain
 from idres.workspace import Workspace
 
 _SHOWN = 4  # rival candidates side by side; any others come once these are answered
@@ -19,54 +20,51 @@ def one_at_a_time(workspace: Workspace) -> None:
     skipped: list[int] = st.session_state.setdefault("skipped", [])
     question = workspace.read(queue.next_question, skipped)
     candidates = question.candidates[:_SHOWN] if question else []
-    with st.container(horizontal=True, vertical_alignment="center"):
+    made = st.session_state.setdefault("answered", [])
+    with steady.showing("review", *(one.question_id for one in candidates)) as screen:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            # Those that are always there come first and have one width, so that none ever moves.
+            undo = partial(_undo, workspace)
+            tip = "Your last answer here. History can undo any."
+            screen.button("Undo", undo, "U", disabled=not made, help=tip, width=95)
+            if question:
+                _answers(workspace, screen, question, candidates)
+            else:
+                st.success("No open questions.")
         if question:
-            _answers(workspace, question, candidates)
-        else:
-            st.success("No open questions.")
-        made = st.session_state.get("answered", [])
-        st.button(
-            "Undo",
-            shortcut="U",
-            disabled=not made,
-            on_click=_undo,
-            args=(workspace,),
-            help="Your last answer here. History can undo any.",
-        )
-        if question:
-            st.caption(
-                "= agrees  ·  ≈ close  ·  ≠ differs", width="stretch", text_alignment="right"
-            )
+            _side_by_side(screen, question, candidates)
     if question:
-        _side_by_side(question, candidates)
+        _weights(candidates)
+    if made:
+        st.caption(f"Your last answer: {plain(outcomes.decided(workspace, made[-1]))}")
 
 
-def _answers(workspace: Workspace, question: Question, candidates: Sequence[Candidate]) -> None:
-    # Each button is keyed by its question, so a key pressed twice cannot answer the next one unseen.
+def _answers(
+    workspace: Workspace, screen: steady.Screen, question: Question, candidates: Sequence[Candidate]
+) -> None:
     rivals = len(candidates) > 1
-    for number, candidate in enumerate(candidates, 1):
-        st.button(
-            f"Same as candidate {number}" if rivals else "Same person",
-            key=f"same-{candidate.question_id}",
-            type="primary",
-            shortcut=str(number),
-            on_click=_answer,
-            args=(workspace, [candidate.question_id], True),
-        )
+    shown = {r.record_id for one in candidates for r in (*question.records, *one.records)}
     everyone = [candidate.question_id for candidate in candidates]
-    st.button(
+    screen.button("Skip", partial(_skip, question.record_id), "S", width=90)
+    screen.button(
         "None of these" if rivals else "Different people",
-        key=f"different-{everyone[0]}",
-        shortcut="N",
-        on_click=_answer,
-        args=(workspace, everyone, False),
+        partial(_answer, workspace, everyone, False, shown),
+        "N",
+        width=165,
     )
-    st.button(
-        "Skip", key=f"skip-{everyone[0]}", shortcut="S", on_click=_skip, args=(question.record_id,)
-    )
+    for number, question_id in enumerate(everyone, 1):
+        screen.button(
+            f"Same as {number}" if rivals else "Same person",
+            partial(_answer, workspace, [question_id], True, shown),
+            str(number),
+            type="primary",
+            width=145,
+        )
 
 
-def _side_by_side(question: Question, candidates: Sequence[Candidate]) -> None:
+def _side_by_side(
+    screen: steady.Screen, question: Question, candidates: Sequence[Candidate]
+) -> None:
     def where(records: Sequence[Record]) -> tuple[str, str]:
         return ", ".join(
             record.label + " (earlier export)" * (not record.active) for record in records[:6]
@@ -91,11 +89,6 @@ def _side_by_side(question: Question, candidates: Sequence[Candidate]) -> None:
         )
         for field in ordered
     ]
-    header = [
-        ("Candidate" if len(candidates) == 1 else f"Candidate {number}")
-        + (f": {candidate.confidence:.0%} likely" if candidate.confidence is not None else "")
-        for number, candidate in enumerate(candidates, 1)
-    ]
     reasons = (
         "Why",
         [
@@ -110,11 +103,33 @@ def _side_by_side(question: Question, candidates: Sequence[Candidate]) -> None:
         "Found in",
         [where(question.records), *(where(candidate.records) for candidate in candidates)],
     )
-    markup.table(["", "This record", *header], [reasons, *rows, found_in])
-    with st.expander("How much each signal weighed"):
-        for name, candidate in zip(header, candidates, strict=True):
-            st.caption(plain(name))
-            why.show(candidate.signals, candidate.adjustments)
+    markup.table(
+        ["", "This record", *_headings(candidates)], [reasons, *rows, found_in], screen.token
+    )
+    st.caption("= agrees  ·  ≈ close  ·  ≠ differs")
+
+
+def _headings(candidates: Sequence[Candidate]) -> list[str]:
+    return [
+        ("Candidate" if len(candidates) == 1 else f"Candidate {number}")
+        + (f": {candidate.confidence:.0%} likely" if candidate.confidence is not None else "")
+        for number, candidate in enumerate(candidates, 1)
+    ]
+
+
+def _weights(candidates: Sequence[Candidate]) -> None:
+    """Drawn only when asked for, as its charts would slow every answer."""
+    with (fold := st.expander("How much each signal weighed", key="weights", on_change="rerun")):
+        for name, one in zip(_headings(candidates), candidates, strict=True) if fold.open else ():
+            taught = ""
+            if (
+                one.confidence
+                and one.as_run
+                and round(100 * one.confidence) != round(100 * one.as_run)
+            ):
+                taught = f". The run gave {one.as_run:.0%}, and your answers have moved it."
+            st.caption(plain(name + taught))
+            why.show(one.signals, one.adjustments)
 
 
 def many_at_a_time(workspace: Workspace) -> None:
@@ -128,37 +143,35 @@ def many_at_a_time(workspace: Workspace) -> None:
         *(["decided_by", "decided_at"] if status in ("open", "expired") else []),
     ]
     config = st.column_config
-    picked = st.dataframe(
+    chosen = choosing.rows(
         markup.headed(found.drop_columns(hidden)),
+        found["question_id"].to_pylist(),
+        "questions",
         column_config={
             "Confidence": config.NumberColumn(format="%.0f%%"),
             "Reason": config.TextColumn(width="large"),
         },
-        hide_index=True,
         height=290,
-        row_height=28,
-        on_select="rerun",
-        # The rows' ids are in the key, so a tick can never move to another question.
-        key=f"questions-{hash(tuple(found['question_id'].to_pylist()))}",
     )
-    chosen = [found["question_id"][row].as_py() for row in picked["selection"]["rows"]]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for label, same in (
-            (("Same person", True), ("Different people", False)) if status == "open" else ()
-        ):
-            st.button(
-                f"{label} ({len(chosen)})",
-                disabled=not chosen,
-                on_click=_answer,
-                args=(workspace, chosen, same),
-            )
+    answers = {"Same person": True, "Different people": False} if status == "open" else {}
+    with (
+        steady.showing("ticked", *chosen) as screen,
+        st.container(horizontal=True, vertical_alignment="center"),
+    ):
+        for label, same in answers.items():
+            answer = partial(_answer, workspace, chosen, same, None)
+            screen.button(f"{label} ({len(chosen)})", answer, disabled=not chosen)
         st.caption(markup.showing(found.num_rows, "pair"))
 
 
-def _answer(workspace: Workspace, question_ids: list[int], same: bool) -> None:
-    def answer() -> None:
-        made = workspace.answer(question_ids, same=same)
-        st.session_state.setdefault("answered", []).append(made)
+def _answer(
+    workspace: Workspace, question_ids: list[int], same: bool, shown: set[int] | None
+) -> None:
+    made = st.session_state.setdefault("answered", [])
+
+    def answer() -> str:
+        made.append(workspace.answer(question_ids, same=same, shown=shown))
+        return "" if shown else outcomes.decided(workspace, made[-1])
 
     session.attempt(answer)
 
@@ -171,9 +184,5 @@ def _skip(record_id: int) -> None:
 
 
 def _undo(workspace: Workspace) -> None:
-    if st.session_state.get("answered"):
-        made = st.session_state["answered"].pop()
-        session.attempt(
-            lambda: workspace.undo_all(made),
-            f"Undid {counted(len(made), 'answer')}.",
-        )
+    if made := st.session_state.get("answered"):
+        session.attempt(partial(outcomes.undo, workspace, made.pop()))

@@ -8,6 +8,7 @@ import streamlit as st
 from idres.base.errors import IdresError
 from idres.base.failures import guarded
 from idres.base.progress import Progress
+from idres.ui import places
 from idres.ui.markup import plain
 from idres.workspace import Workspace
 
@@ -43,11 +44,15 @@ def start(workspace: Workspace) -> None:
     st.session_state["awaiting_run"] = True
 
 
-def button(workspace: Workspace, label: str = "Match now", *, primary: bool = True) -> None:
+def button(workspace: Workspace) -> None:
     """Start a run and go to its progress bar."""
-    if st.button(label, type="primary" if primary else "secondary", icon=":material/play_arrow:"):
+    if is_asked_for():
         start(workspace)
-        st.switch_page("pages/4_Match.py")
+        places.go("Match")
+
+
+def is_asked_for() -> bool:
+    return st.button("Match now", type="primary", icon=":material/play_arrow:")
 
 
 def follow(workspace: Workspace) -> bool:
@@ -58,7 +63,7 @@ def follow(workspace: Workspace) -> bool:
     if not run.running:
         if st.session_state.pop("awaiting_run", False):
             if not run.error:
-                st.switch_page("pages/5_Results.py")
+                places.go("Results")
             st.error(plain(run.error))
         return False
     st.session_state["awaiting_run"] = True

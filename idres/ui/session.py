@@ -25,23 +25,28 @@ def workspace_at(folder: Path) -> Workspace:
 
 
 def current_name() -> str | None:
+    """The address comes first, so that Back and a bookmark open the workspace that they name."""
     known = home.workspaces()
     wanted = (
-        st.session_state.get("workspace"),
         st.query_params.get("workspace"),
+        st.session_state.get("workspace"),
         home.last_opened(),
     )
     name = next((name for name in wanted if name in known), None)
     if name:
-        st.session_state["workspace"] = st.query_params["workspace"] = name
+        _switch_to(name)
     return name
 
 
 def open_workspace(name: str) -> None:
-    if st.session_state.get("workspace") != name:
+    _switch_to(name)
+    home.remember(name)
+
+
+def _switch_to(name: str) -> None:
+    if st.session_state.get("workspace", name) != name:
         st.session_state.clear()
     st.session_state["workspace"] = name
-    home.remember(name)
 
 
 def cached(
@@ -95,46 +100,44 @@ def forget_cached() -> None:
 
 
 def attempt(action: Callable[[], object], done: str = "") -> None:
-    """For a widget's callback: what came of it is shown when the page is next drawn."""
+    """For a widget's callback. What came of it, `done` or the text it returns, is shown on the page."""
     try:
         with guarded():
-            action()
+            said = action()
     except IdresError as error:
         st.session_state["problem"] = str(error)
     else:
-        st.session_state["done"] = done
+        st.session_state["done"] = said if isinstance(said, str) else done
 
 
 def act(action: Callable[[], object], done: str = "") -> None:
     """For a form or dialog: a refusal is shown right here, and success redraws the page."""
-    try:
-        with guarded():
-            action()
-    except IdresError as error:
-        st.error(plain(error))
-        return
-    st.session_state["done"] = done
-    st.rerun()
+    attempt(action, done)
+    if problem := st.session_state.pop("problem", None):
+        st.error(plain(problem))
+    else:
+        st.rerun()
 
 
 @st.dialog("Please confirm")
 def confirm(
-    question: str, label: str, action: Callable[[str], object], *, ask_why: bool = True
+    question: str, label: str, action: Callable[[str], str], *, ask_why: bool = True
 ) -> None:
-    """`action` is given the reason. A form, so that text counts without pressing Enter."""
+    """`action` is given the reason, and says what it did. A form, so that text counts without Enter."""
     with st.form("confirm", border=False):
         st.markdown(plain(question))
         reason = st.text_input("Reason (optional)") if ask_why else ""
         if st.form_submit_button(label, type="primary"):
-            act(lambda: action(reason), "Done.")
+            act(lambda: action(reason))
 
 
 def confirm_erasing(
-    question: str, erase: Callable[[], object], label: str = "Erase for good"
+    question: str, erase: Callable[[], object], label: str = "Erase for good", done: str = "Erased."
 ) -> None:
-    def action(_reason: str) -> None:
+    def action(_reason: str) -> str:
         erase()
         forget_cached()
+        return done
 
     confirm(question, label, action, ask_why=False)
 
@@ -144,7 +147,7 @@ def show_outcome() -> None:
         if problem := st.session_state.pop("problem", None):
             st.error(plain(problem))
         if done := st.session_state.pop("done", None):
-            st.toast(plain(done))
+            st.toast(plain(done), duration="long" if len(done) > 60 else "short")
 
 
 def saving(

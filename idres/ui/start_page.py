@@ -8,24 +8,20 @@ from idres.base.errors import IdresError
 from idres.intake.uploads import Upload
 from idres.recipe import Reducer
 from idres.sample import sample_files
-from idres.ui import home, running, session, upload_page
-from idres.ui.frame import PAGES
+from idres.ui import arrivals, home, places, running, session, upload_page
 from idres.ui.markup import plain
 
 
 def from_files() -> None:
-    dropped = upload_page.drop_zone("Drop your exports here: 1 to 10 CSV or Excel files")
+    arrival = st.session_state.setdefault("all refused", arrivals.Arrival())
+    dropped = arrivals.drop_zone("Drop your exports here: 1 to 10 CSV or Excel files")
     if dropped:
-        created, refused = upload_page.add_to_new_workspace(dropped)
-        if created:
-            session.open_workspace(created)
-        st.session_state["refused" if created else "all refused"] = refused
-        if created:
-            st.switch_page(PAGES["Upload"])
+        arrival.refused.clear()
+    if uploads := dropped or upload_page.refusals(None, arrival):
+        if arrivals.take_into_new_workspace(uploads, arrival):
+            st.session_state.pop("all refused", None)
+            places.go("Upload")
         st.rerun()
-    if created := upload_page.refusals(None):
-        session.open_workspace(created)
-        st.switch_page(PAGES["Upload"])
 
 
 def from_sample() -> None:
@@ -48,7 +44,7 @@ def from_sample() -> None:
         )
         session.open_workspace(name)
         running.start(workspace)
-        st.switch_page(PAGES["Match"])
+        places.go("Match")
 
 
 def earlier_workspaces() -> None:
@@ -72,9 +68,14 @@ def earlier_workspaces() -> None:
                 session.confirm(question, "Delete for good", partial(_delete, name), ask_why=False)
 
 
-def _delete(name: str, _reason: str) -> None:
-    session.workspace_at(home.folder(name)).delete()
+def _delete(name: str, _reason: str) -> str:
+    workspace = session.workspace_at(home.folder(name))
+    workspace.delete()
+    arrivals.forget_originals(workspace)
     session.forget_cached()
+    if st.session_state.get("workspace") == name:  # another may take its name, and not its state
+        st.session_state.clear()
+    return f"Deleted {name}."
 
 
 def _open(name: str) -> None:
@@ -84,4 +85,4 @@ def _open(name: str) -> None:
         st.session_state["problem"] = str(error)
         st.rerun()
     session.open_workspace(name)
-    st.switch_page(PAGES["Results" if has_result else "Upload"])
+    places.go("Results" if has_result else "Upload")

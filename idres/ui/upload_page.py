@@ -1,18 +1,18 @@
 """Adding, previewing, re-reading, replacing and removing files."""
 
-import datetime as dt
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
 
-from idres.base.errors import IdresError
 from idres.intake import health
 from idres.intake.uploads import Upload
 from idres.recipe import Reading, Recipe
-from idres.reports import warnings
-from idres.ui import home, markup, session, skipped_rows
+from idres.reports import exports, warnings
+from idres.ui import arrivals, choosing, frame, markup, session, skipped_rows, steady
+from idres.ui.arrivals import Arrival
 from idres.ui.markup import counted, plain
 from idres.workspace import StoredFile, Workspace
 
@@ -27,97 +27,85 @@ _ENCODINGS = {
 }
 _SEPARATORS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Pipe": "|"}
 _HEADERS = {"One row": 1, "Two rows": 2, "None: the first row is data": 0}
-# A file's bytes may hold government ids, so they are kept in memory and never in the workspace.
-_ORIGINALS: dict[tuple[object, str], Upload] = {}
-_KEPT = 10
+_TAB = "source tab"
 
 T = TypeVar("T")
-Refusal = tuple[Upload, str]
 
 
-def drop_zone(label: str, key: str = "drop", source: str | None = None) -> list[Upload]:
-    """Files that have just been dropped. The zone is empty again when the page is next drawn."""
-    full_key = f"{key}-{st.session_state.get('drops', 0)}"
-    if source is None:
-        dropped = st.file_uploader(label, accept_multiple_files=True, key=full_key)
-    else:
-        dropped = [one] if (one := st.file_uploader(label, key=full_key)) else []
-    if dropped:
-        st.session_state["drops"] = st.session_state.get("drops", 0) + 1
-    return [
-        replace(Upload.of_bytes(file.name, file.getvalue(), source), roles_later=True)
-        for file in dropped
-    ]
-
-
-def add_each(workspace: Workspace, uploads: Sequence[Upload], *added: Upload) -> list[Refusal]:
-    """One bad file does not hold up the others. `added` came in the same drop."""
-    refused, seen = [], {upload.source.lower() for upload in added}
-    sources = workspace.recipe().sources
-    for upload in uploads:
-        if all(source.name.lower() != upload.source.lower() for source in sources):
-            # A source that has been renamed is still replaced by a file of its file's name.
-            renamed = (source.name for source in sources if source.file == upload.file_name)
-            upload = replace(upload, source=next(renamed, upload.source))
-        try:
-            if upload.source.lower() in seen:
-                raise IdresError(
-                    f"{upload.file_name}: another of these files has the same name. Rename one."
-                )
-            with st.spinner(f"Reading {plain(upload.file_name)}"):
-                workspace.add([upload])
-        except IdresError as error:
-            refused.append((upload, str(error)))
-            continue
-        seen.add(upload.source.lower())
-        _ORIGINALS[workspace.folder, upload.file_name] = upload
-        while len(_ORIGINALS) > _KEPT:
-            del _ORIGINALS[next(iter(_ORIGINALS))]
-    session.reset_editors()
-    return refused
-
-
-def add_and_redraw(workspace: Workspace, uploads: Sequence[Upload]) -> None:
-    if uploads:
-        st.session_state["refused"] = add_each(workspace, uploads)
-        st.rerun()
-
-
-def add_to_new_workspace(uploads: Sequence[Upload]) -> tuple[str | None, list[Refusal]]:
-    """The workspace is named after the first file that is accepted, if any is."""
-    refused: list[Refusal] = []
-    for number, upload in enumerate(uploads):
-        name = home.free_name(f"{upload.source} {dt.date.today()}")
-        workspace = session.workspace_at(home.folder(name))
-        refused += add_each(workspace, [upload])
-        if workspace.exists:
-            return name, refused + add_each(workspace, uploads[number + 1 :], upload)
-    return None, refused
-
-
-def refusals(workspace: Workspace | None) -> str | None:
-    """Show why files were refused, and offer to read them another way. Returns a new workspace's name."""
-    refused: list[Refusal] = st.session_state.get("refused" if workspace else "all refused", [])
-    if not refused:
-        return None
-    st.error("  \n".join(plain(message) for _, message in refused))
-    with st.container(horizontal=True):
-        with st.popover("Try reading one another way"):
-            at = st.selectbox(
-                "File", range(len(refused)), format_func=lambda n: refused[n][0].file_name
-            )
-            reading = _overrides("refused-reading", Reading(), ())
-        st.button("Dismiss", on_click=refused.clear)
-    if reading is None:
-        return None
-    again = [replace(refused[at][0], reading=reading)]
-    created, refused[at : at + 1] = (
-        (None, add_each(workspace, again)) if workspace else add_to_new_workspace(again)
+def add_files(workspace: Workspace) -> None:
+    dropped = arrivals.drop_zone(
+        "Add files. One named like a source, or like an earlier export, replaces that source's file."
     )
-    if created is None:
+    with st.container():  # always there, so that what follows keeps its place and its state
+        _take(workspace, dropped, by_name=True)
+        _take(workspace, refusals(workspace, arrivals.latest()))
+        _replacements(workspace, arrivals.latest())
+
+
+def _take(workspace: Workspace, uploads: Sequence[Upload], *, by_name: bool = False) -> None:
+    if uploads:
+        arrivals.take(workspace, uploads, by_name=by_name)
+        if accepted := arrivals.latest().accepted:
+            choosing.keep(_TAB, accepted[0])
         st.rerun()
-    st.session_state.pop("all refused", None)
-    return created
+
+
+def refusals(workspace: Workspace | None, arrival: Arrival) -> list[Upload]:
+    """Show why files were refused, each with a way on. Returns the one to try again, if any."""
+    for refusal in arrival.refused:
+        upload, key = refusal.upload, f"refusal-{id(refusal)}"
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.error(plain(refusal.message))
+            with st.popover("Try it another way", key=f"{key}-open"), st.form(key, border=False):
+                source = _source_for(workspace, upload) if workspace else upload.source
+                reading = _overrides(upload.reading or Reading(), refusal.sheets)
+                again = st.form_submit_button("Read again")
+            dismissed = st.button("Dismiss", key=f"{key}-dismiss")
+        if again or dismissed:
+            arrival.refused[:] = [other for other in arrival.refused if other is not refusal]
+            if dismissed:
+                st.rerun()
+            chosen = None if reading == Reading() and not upload.reading else reading
+            return [replace(upload, source=source, reading=chosen)]
+    return []
+
+
+def _source_for(workspace: Workspace, upload: Upload) -> str:
+    held = {
+        f.source: f"The next export of {f.source}, in place of {f.file_name}"
+        for f in workspace.files()
+    }
+    new = arrivals.free_source(workspace, upload.file_name)
+    options = {new: f"A new source, {new}", **held}
+    at = list(options).index(upload.source) if upload.source in options else 0
+    return st.selectbox("This file is", list(options), at, options.__getitem__, width=420)
+
+
+def _replacements(workspace: Workspace, arrival: Arrival) -> None:
+    for file in arrival.unchanged:
+        st.info(plain(f"{file.source} already has this {file.file_name}. Nothing was changed."))
+    current = {file.file_id for file in workspace.files()}
+    shown = [(old, new) for old, new in arrival.replaced if new.file_id in current]
+    with steady.showing("replaced", *(new.file_id for _, new in shown)) as screen:
+        for old, new in shown:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                was, now = (f"{f.file_name} ({counted(f.row_count, 'row')})" for f in (old, new))
+                st.info(plain(f"In {new.source}, {now} has replaced {was}."))
+                if old.matched or arrivals.original(workspace, old):
+                    screen.button("Undo this", partial(_put_back, workspace, old), key=old.source)
+
+
+def _put_back(workspace: Workspace, file: StoredFile) -> None:
+    session.attempt(partial(arrivals.put_back, workspace, file))
+
+
+def show_files(workspace: Workspace, recipe: Recipe, files: Sequence[StoredFile]) -> None:
+    if opened := choosing.kept(_TAB):
+        st.session_state[_TAB] = plain(opened)
+        choosing.keep(_TAB, None)
+    frame.sections(
+        {plain(f.source): partial(_show_file, workspace, f, recipe, files) for f in files}, _TAB
+    )
 
 
 def choose_anchor(workspace: Workspace, recipe: Recipe) -> None:
@@ -132,7 +120,7 @@ def choose_anchor(workspace: Workspace, recipe: Recipe) -> None:
     )
 
 
-def show_file(
+def _show_file(
     workspace: Workspace, file: StoredFile, recipe: Recipe, files: Sequence[StoredFile]
 ) -> None:
     how = file.reading
@@ -159,24 +147,34 @@ def show_file(
     with st.container(horizontal=True):
         with st.popover("Replace with a newer export"):
             st.caption("Roles, policies, ids and answers carry over.")
-            newer = drop_zone("The newer file", f"replace-{file.file_id}", file.source)
-        with st.popover("Read it another way"):
-            reading = _overrides(f"reading-{file.file_id}", chosen, file.sheets)
-            again += _read_again(workspace, file, reading)
+            newer = arrivals.drop_zone("The newer file", f"replace-{file.file_id}", file.source)
+        _earlier_exports(workspace, file)
+        with st.popover("Read it another way"), st.form(f"reading-{file.file_id}", border=False):
+            reading = _overrides(chosen, file.sheets)
+            if st.form_submit_button("Read again"):
+                again += _read_again(workspace, file, reading)
         with st.popover("Rename"):
             _rename(workspace, file)
-        with st.popover("Remove"):
+        with st.popover("Remove"), steady.showing("remove", file.file_id) as screen:
             st.caption(
-                "Its rows leave the result at the next run. The workspace keeps them, with their ids and answers, "
-                "until you erase them under History."
+                "Its rows leave the result at the next run. The workspace keeps them, with their ids, "
+                "answers, roles and policies, until you erase them under History."
             )
-            st.button(
-                "Remove this file",
-                key=f"remove-{file.file_id}",
-                on_click=_remove,
-                args=(workspace, file.source),
-            )
-    add_and_redraw(workspace, newer or again)
+            screen.button("Remove this file", partial(_remove, workspace, file))
+    _take(workspace, newer or again)
+
+
+def _earlier_exports(workspace: Workspace, file: StoredFile) -> None:
+    had = workspace.read(exports.of_source, file.source)
+    if earlier := [export for export in had if export.file.file_id != file.file_id]:
+        with (
+            st.popover("Put back an earlier export"),
+            steady.showing("earlier", file.file_id) as screen,
+        ):
+            for export in reversed(earlier):
+                screen.button(
+                    f"Put back {plain(export.label)}", partial(_put_back, workspace, export.file)
+                )
 
 
 def _rename(workspace: Workspace, file: StoredFile) -> None:
@@ -185,54 +183,59 @@ def _rename(workspace: Workspace, file: StoredFile) -> None:
         st.caption("Ids, answers, notes and rules are kept. Output columns take the new name.")
         if st.form_submit_button("Rename this source"):
             session.forget_cached()
-            session.act(lambda: workspace.rename(file.source, name), "Renamed.")
+            choosing.keep(_TAB, name.strip())
+            session.act(
+                lambda: workspace.rename(file.source, name), f"{file.source} is now {name.strip()}."
+            )
 
 
 def _read_again(workspace: Workspace, file: StoredFile, reading: Reading | None) -> list[Upload]:
-    original = _ORIGINALS.get((workspace.folder, file.file_name))
+    original = arrivals.original(workspace, file)
     if reading is not None and original:
-        return [replace(original, source=file.source, reading=reading)]
+        return [replace(original, reading=reading)]
     if reading is not None:
         workspace.update(lambda r: r.with_source(replace(r.source(file.source), reading=reading)))
         st.info(
-            "Saved. Now drop the file again: idres keeps no copy of the original, as it may hold government ids."
+            f"Saved. Now give {plain(file.file_name)} again, under *Replace with a newer export*: "
+            "idres keeps no copy of the original, as it may hold government ids."
         )
     return []
 
 
-def _overrides(key: str, chosen: Reading, sheets: Sequence[str]) -> Reading | None:
+def _overrides(chosen: Reading, sheets: Sequence[str]) -> Reading:
     def choice(label: str, options: dict[str, T], value: T | None) -> T | None:
         at = next((n for n, option in enumerate(options.values()) if option == value), None)
         picked = st.selectbox(label, list(options), at, placeholder="Automatic")
         return options.get(picked or "")
 
-    with st.form(key, border=False):
-        header_row = st.number_input(
-            "Header row", 1, 10_000, chosen.header_row, placeholder="Automatic"
-        )
-        reading = replace(
-            chosen,
-            header_row=header_row,
-            header_rows=choice("Header", _HEADERS, chosen.header_rows),
-        )
-        if sheets:
-            sheet = choice("Sheet", {sheet: sheet for sheet in sheets}, chosen.sheet)
-            reading = replace(reading, sheet=sheet)
-        else:
-            encoding = choice("Encoding", _ENCODINGS, chosen.encoding)
-            separator = choice("Separator", _SEPARATORS, chosen.separator)
-            reading = replace(reading, encoding=encoding, separator=separator)
-        if reading.sheet != chosen.sheet:  # the chosen rows were another sheet's
-            reading = replace(reading, keep_rows=None, skip_rows=None)
-        return reading if st.form_submit_button("Read again") else None
+    header_row = st.number_input(
+        "Header row", 1, 10_000, chosen.header_row, placeholder="Automatic"
+    )
+    reading = replace(
+        chosen,
+        header_row=header_row,
+        header_rows=choice("Header", _HEADERS, chosen.header_rows),
+    )
+    if sheets:
+        sheet = choice("Sheet", {sheet: sheet for sheet in sheets}, chosen.sheet)
+        reading = replace(reading, sheet=sheet)
+    else:
+        encoding = choice("Encoding", _ENCODINGS, chosen.encoding)
+        separator = choice("Separator", _SEPARATORS, chosen.separator)
+        reading = replace(reading, encoding=encoding, separator=separator)
+    if reading.sheet != chosen.sheet:  # the chosen rows were another sheet's
+        reading = replace(reading, keep_rows=None, skip_rows=None)
+    return reading
 
 
-def _remove(workspace: Workspace, source: str) -> None:
+def _remove(workspace: Workspace, file: StoredFile) -> None:
+    source = file.source
+
     def without(recipe: Recipe) -> Recipe:
         kept = tuple(s for s in recipe.sources if s.name != source)
         return replace(
             recipe, sources=kept, anchor=None if recipe.anchor == source else recipe.anchor
         )
 
-    session.attempt(lambda: workspace.update(without))
+    session.attempt(lambda: workspace.update(without), f"Removed {source} ({file.file_name}).")
     session.reset_editors()

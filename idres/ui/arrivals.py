@@ -1,0 +1,158 @@
+"""Files as they are dropped: which source each is for, what it replaced, and why it was refused."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
+
+import streamlit as st
+
+from idres.base.errors import IdresError
+from idres.base.failures import guarded
+from idres.intake.uploads import Upload, source_name
+from idres.reports import exports
+from idres.ui import home, session
+from idres.workspace import StoredFile, Workspace
+
+# A file's bytes may hold government ids, so they are kept in memory and never in the workspace.
+# They go by the stored file's digest, as two files can have one name.
+_ORIGINALS: dict[tuple[object, str], Upload] = {}
+_KEPT = 20
+
+
+@dataclass(frozen=True)
+class Refusal:
+    upload: Upload  # under the source that trying again would give it
+    message: str
+    sheets: Sequence[str]
+
+
+@dataclass
+class Arrival:
+    """What came of one drop."""
+
+    accepted: list[str] = field(default_factory=list)  # sources
+    refused: list[Refusal] = field(default_factory=list)
+    replaced: list[tuple[StoredFile, StoredFile]] = field(default_factory=list)  # old and new
+    unchanged: list[StoredFile] = field(default_factory=list)
+
+
+def latest() -> Arrival:
+    arrival: Arrival = st.session_state.setdefault("arrival", Arrival())
+    return arrival
+
+
+def drop_zone(label: str, key: str = "drop", source: str | None = None) -> list[Upload]:
+    """Files that have just been dropped. The zone is empty again when the page is next drawn."""
+    full_key = f"{key}-{st.session_state.get('drops', 0)}"
+    if source is None:
+        dropped = st.file_uploader(label, accept_multiple_files=True, key=full_key)
+    else:
+        dropped = [one] if (one := st.file_uploader(label, key=full_key)) else []
+    if dropped:
+        st.session_state["drops"] = st.session_state.get("drops", 0) + 1
+    return [
+        replace(Upload.of_bytes(file.name, file.getvalue(), source), roles_later=True)
+        for file in dropped
+    ]
+
+
+def take(workspace: Workspace, uploads: Sequence[Upload], *, by_name: bool = False) -> None:
+    """`by_name` is for files whose source has not been chosen. Earlier refusals wait for an answer."""
+    again = {upload.file_name for upload in uploads if by_name}
+    waiting = [one for one in latest().refused if one.upload.file_name not in again]
+    arrival = st.session_state["arrival"] = Arrival(refused=waiting)
+    session.reset_editors()
+    with st.spinner("Reading"):
+        _take_each(workspace, uploads, arrival, by_name=by_name)
+
+
+def take_into_new_workspace(uploads: Sequence[Upload], arrival: Arrival) -> bool:
+    """The workspace is named after the first file that is accepted, if any is, and is opened."""
+    with st.spinner("Reading"):
+        for number, upload in enumerate(uploads):
+            name = home.free_name(f"{upload.source} {dt.date.today()}")
+            workspace = session.workspace_at(home.folder(name))
+            _take_each(workspace, [upload], arrival, by_name=False)
+            if workspace.exists:
+                _take_each(workspace, uploads[number + 1 :], arrival, by_name=True)
+                session.open_workspace(name)
+                st.session_state["arrival"] = arrival
+                return True
+    return False
+
+
+def _take_each(
+    workspace: Workspace, uploads: Sequence[Upload], arrival: Arrival, *, by_name: bool
+) -> None:
+    """One bad file does not hold up the others. Nothing here calls Streamlit, so no click cuts it short."""
+    for upload in uploads:
+        try:
+            with guarded():
+                if by_name:
+                    upload, doubt = _placed(workspace, upload, arrival)
+                    if doubt:
+                        raise IdresError(doubt)
+                _add(workspace, upload, arrival)
+        except IdresError as error:
+            name = f"{upload.file_name}: " * (upload.file_name not in str(error))
+            arrival.refused.append(Refusal(upload, f"{name}{error}", upload.sheets()))
+
+
+def free_source(workspace: Workspace, file_name: str) -> str:
+    stem, taken = source_name(file_name), {s.name.lower() for s in workspace.recipe().sources}
+    names = chain([stem], (f"{stem} {n}" for n in count(2)))
+    return next(name for name in names if name.lower() not in taken)
+
+
+def original(workspace: Workspace, file: StoredFile) -> Upload | None:
+    found = _ORIGINALS.get((workspace.folder, file.digest))
+    return found and replace(found, source=file.source, reading=file.overrides)
+
+
+def put_back(workspace: Workspace, file: StoredFile) -> str:
+    """A file that was never matched is not stored, so it is read again from memory."""
+    if not file.matched and (upload := original(workspace, file)):
+        workspace.add([upload])
+    else:
+        workspace.put_back(file.file_id)
+    latest().replaced[:] = [pair for pair in latest().replaced if pair[0].source != file.source]
+    session.reset_editors()
+    return f"{file.source} has {file.file_name} again."
+
+
+def forget_originals(workspace: Workspace) -> None:
+    """After erasing, so that reading a file again cannot bring anyone back."""
+    for key in [key for key in _ORIGINALS if key[0] == workspace.folder]:
+        del _ORIGINALS[key]
+
+
+def _placed(workspace: Workspace, upload: Upload, arrival: Arrival) -> tuple[Upload, str | None]:
+    """The upload under the source that its name stands for. In doubt, under a new one, and why."""
+    found = workspace.read(exports.sources_for, upload.file_name) or [upload.source]
+    if len(found) > 1:
+        doubt = f"it could be the next export of {' or '.join(found)}. Say which below."
+    elif found[0].lower() in map(str.lower, arrival.accepted):
+        doubt = f"another of these files has just become {found[0]}. Say below what this one is."
+    else:
+        return replace(upload, source=found[0]), None
+    return replace(upload, source=free_source(workspace, upload.file_name)), doubt
+
+
+def _add(workspace: Workspace, upload: Upload, arrival: Arrival) -> None:
+    def held() -> StoredFile | None:
+        return next(
+            (f for f in workspace.files() if f.source.lower() == upload.source.lower()), None
+        )
+
+    old = held()
+    workspace.add([upload])
+    if new := held():
+        arrival.accepted.append(new.source)
+        if old and old.file_id == new.file_id:
+            arrival.unchanged.append(new)
+        elif old and (old.reading.rows_of, old.file_name) != (new.reading.rows_of, new.file_name):
+            arrival.replaced.append((old, new))
+        _ORIGINALS[workspace.folder, new.digest] = upload
+    while len(_ORIGINALS) > _KEPT:
+        del _ORIGINALS[next(iter(_ORIGINALS))]

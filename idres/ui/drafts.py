@@ -1,0 +1,44 @@
+"""Settings that are typed. They need no Save button, and a run never starts without them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from idres.base.errors import IdresError
+from idres.base.failures import guarded
+from idres.recipe import Recipe
+from idres.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Draft:
+    workspace: Workspace
+    name: str
+    read: Callable[[Recipe], Mapping[str, Any]]  # each box's value, by the box's name
+    write: Callable[[Recipe, Mapping[str, Any]], Recipe]
+
+    def box(self, part: str) -> dict[str, Any]:
+        """The arguments that make a widget one of this draft's boxes."""
+        return {"key": f"{self.name} {part}", "on_change": self.save, "persist_state": "session"}
+
+    def save(self) -> str | None:
+        """Save what was typed, or say why not. Call it before the boxes are drawn.
+
+        It goes by what the boxes hold, since a quick click elsewhere can cut a callback short.
+        """
+        state, stored = st.session_state, dict(self.read(self.workspace.recipe()))
+        typed = {part: state.get(f"{self.name} {part}") for part in stored}
+        if None not in typed.values() and typed != state.get(f"{self.name} as saved"):
+            try:
+                with guarded():
+                    self.workspace.update(lambda recipe: self.write(recipe, typed))
+            except IdresError as error:
+                return f"The {self.name} are not saved. {error}"
+            stored = dict(self.read(self.workspace.recipe()))
+        state[f"{self.name} as saved"] = stored
+        for part, value in stored.items():
+            if value != typed[part]:
+                state[f"{self.name} {part}"] = value
+        return None
