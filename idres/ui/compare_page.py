@@ -12,6 +12,7 @@ from idres.reports.compare import FileComparison, Side
 from idres.reports.queue import PAGE
 from idres.ui import charts, choosing, markup, places, policies_page, session, steady
 from idres.ui.markup import counted, plain
+from idres.ui.preparing import offer
 from idres.workspace import Workspace
 
 _LISTS = ("only_in_old", "only_in_new", "awaiting_review", "changes", "crosswalk")
@@ -41,8 +42,7 @@ def choose(workspace: Workspace) -> FileComparison | None:
             ("Workbook", comparison.WORKBOOK),
             ("CSV files", downloads.COMPARISON_ZIP),
         ):
-            data = session.deferred(workspace, downloads.of_comparison, name, old, new, moves)
-            st.download_button(label, data, name, on_click="ignore", icon=":material/download:")
+            offer(workspace, label, name, downloads.of_comparison, name, old, new, moves)
     pages = tuple((name, st.session_state.get(_page_key(name, old, new), 1) - 1) for name in _LISTS)
     return session.cached(workspace, compare.compare, old, new, moves, PAGE, pages)
 
