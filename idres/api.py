@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,11 +13,14 @@ from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.failures import guarded
 from idres.base.progress import Progress
-from idres.export import resolved
+from idres.checks import listing
+from idres.export import finding_files, question_sheet, resolved
+from idres.intake.uploads import Upload
 from idres.jobs import Given, Named, PathLike
+from idres.reports import precision
 from idres.reports.merged import Selection
-from idres.reports.summary import Summary, summarise
-from idres.workspace import Workspace, master_id
+from idres.reports.summary import Summary
+from idres.workspace import Receipt, Workspace, master_id
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Result:
     source_mappings: pd.DataFrame
     resolution_conflicts: pd.DataFrame
     summary: dict[str, Any]
+    findings: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,17 @@ class Comparison:
     changes: pd.DataFrame
     crosswalk: pd.DataFrame
     bridge: dict[str, int]
+    duplicates_to_fix: pd.DataFrame = field(default_factory=pd.DataFrame)
+    translations: pd.DataFrame = field(default_factory=pd.DataFrame)
+    not_compared: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+@dataclass(frozen=True)
+class SpotCheck:
+    """What `idres spot-check --json` prints, and the drawn links as its workbook has them."""
+
+    figure: dict[str, Any]
+    links: pd.DataFrame
 
 
 def resolve(
@@ -50,6 +65,7 @@ def resolve(
     workspace: PathLike | None = None,
     recipe: PathLike | None = None,
     excel: bool = False,
+    ready_checks: bool = False,
 ) -> Result:
     """Match paths or DataFrames. A mapping names each source; otherwise a file's stem does."""
     tables: list[Named]
@@ -63,11 +79,13 @@ def resolve(
         jobs.check_output(Path(out), tables)
     with guarded(), Workspace(Path(workspace) if workspace else None) as opened:
         jobs.match(opened, tables, anchor, jobs.load_recipe(recipe), Progress())
+        if ready_checks:
+            jobs.add_ready_checks(opened)
         if out:
             return opened.read(
                 _result, opened.read(jobs.export, Path(out), excel=excel, recipe=recipe)
             )
-        return opened.read(_result, opened.read(summarise))
+        return opened.read(_result, opened.read(finding_files.summarised))
 
 
 def compare(
@@ -106,10 +124,65 @@ def decide(
         return opened.decide(*records, same=verdict == "same", reason=reason)
 
 
+def questions(*, workspace: PathLike, out: PathLike | None = None) -> pd.DataFrame:
+    """The open questions, a row for each candidate. `out` names a workbook to write them to."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        sheet = opened.read(question_sheet.of_questions)
+        if out:
+            sheet.save(Path(out))
+        return sheet.to_frame()
+
+
+def answer(file: Given, *, workspace: PathLike, by: str = "") -> Receipt:
+    """Take back a workbook, or a DataFrame, of questions or of a spot check's links."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        if isinstance(file, pd.DataFrame):
+            return opened.take_answers(Upload("answers", "a DataFrame", file), by)
+        return opened.take_answers(Upload.of_path(Path(file)), by)
+
+
+def spot_check(
+    *,
+    workspace: PathLike,
+    draw: int | None = None,
+    seed: int | None = None,
+    out: PathLike | None = None,
+) -> SpotCheck:
+    """The latest spot check, or with `draw` a new one of so many links."""
+    if seed is not None and draw is None:
+        raise IdresError("A seed is for a new draw. Say how many links to draw, too.")
+    with guarded(), Workspace(Path(workspace)) as opened:
+        if out:
+            question_sheet.check_target(Path(out))
+        if draw is not None:
+            opened.draw_spot_check(draw, seed)
+        figure = opened.read(precision.quote)
+        if figure is None:
+            raise IdresError("No spot check has been drawn yet. Say how many links to draw.")
+        sheet = opened.read(question_sheet.of_spot_check)
+        if out:
+            sheet.save(Path(out))
+        return SpotCheck(figure.to_json(), sheet.to_frame())
+
+
 def mark(reference: str, *, person: bool, workspace: PathLike, reason: str = "") -> int:
     """Say that a record, 'source:id', is or is not a person. Returns the decision's number."""
     with guarded(), Workspace(Path(workspace)) as opened:
         return opened.mark(opened.find_record(reference), person=person, reason=reason)
+
+
+def findings(*, workspace: PathLike, out: PathLike | None = None) -> pd.DataFrame:
+    """findings.csv as it stands now, with no run and no new round."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        if out:
+            opened.read(jobs.export_findings, Path(out))
+        return opened.read(_findings)
+
+
+def note(reference: str, *, check: str, reason: str, workspace: PathLike) -> int:
+    """Explain a person's finding, until the values behind it change. Returns the decision's number."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        return jobs.explain_finding(opened, reference, check, reason)
 
 
 def undo(decision: int | None = None, *, workspace: PathLike) -> int:
@@ -144,4 +217,9 @@ def _result(con: sql.Connection, summary: Summary) -> Result:
     merged, mappings, conflicts = (
         sql.arrow(con, output.query).to_pandas() for output in resolved.tables(con, Selection())[:3]
     )
-    return Result(merged, mappings, conflicts, summary.to_json())
+    return Result(merged, mappings, conflicts, summary.to_json(), _findings(con))
+
+
+def _findings(con: sql.Connection) -> pd.DataFrame:
+    found: pd.DataFrame = listing.every_finding(con).to_pandas()
+    return found.assign(amount=pd.to_numeric(found["amount"]))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.parallel import each
+from idres.fields.evidence import AUTO
 from idres.fields.gov_id import GOV_ID
 from idres.fields.kit.layout import Layout
 from idres.fields.kit.role import OTHER
@@ -16,7 +17,7 @@ from idres.merging import views
 from idres.pipeline import rereading
 from idres.recipe import Recipe, Source, default_recipe
 from idres.recipe.settings import MAX_SOURCES
-from idres.store import copies, files, renaming, schema, shelf
+from idres.store import copies, files, renaming, rounds, schema, shelf
 from idres.store.database import Database
 from idres.store.files import StoredFile
 
@@ -24,7 +25,13 @@ Change = Callable[[Recipe], Recipe]
 _RETURNED = "It was removed earlier, and has the roles and policies that you gave it then."
 
 
-def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
+def add(
+    database: Database,
+    uploads: Sequence[Upload],
+    change: Change,
+    verify: Callable[[sql.Connection], None] | None = None,
+) -> None:
+    """`verify` sees the outcome, and may still refuse it."""
     names = [upload.source.lower() for upload in uploads]
     if twice := next(
         (upload for upload in uploads if names.count(upload.source.lower()) > 1), None
@@ -53,6 +60,7 @@ def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
                     else source.one_row_per_person
                 )
                 source = replace(source, columns=was.columns, one_row_per_person=once)
+                source = replace(source, rows=source.rows or was.rows, keep=source.keep or was.keep)
                 returned.update([source.name] * bool(was.columns))
             if (
                 len(recipe.sources) == MAX_SOURCES
@@ -104,12 +112,15 @@ def add(database: Database, uploads: Sequence[Upload], change: Change) -> None:
         _save(con, before, recipe, just_read={source.name for source, *_ in read})
         if read:
             _hide_copies(con, bytes.fromhex(key))
+        if verify:
+            verify(con)
 
 
 def update(database: Database, change: Change) -> None:
     with database.writing() as con:
         before = files.recipe(con)
         _save(con, before, change(before), just_read=set())
+        rounds.remember_checks(con)
 
 
 def put_back(database: Database, file_id: int) -> None:
@@ -153,7 +164,7 @@ def _with_rows(source: Source, described: Described) -> Source:
 
 def _is_held(file: StoredFile | None, digest: str, source: Source) -> bool:
     """Whether this very file is here already, with no column hashed that is now wanted in the clear."""
-    hidden = (None, GOV_ID, OTHER)
+    hidden = (None, AUTO, GOV_ID, OTHER)
     return (
         file is not None
         and file.digest == digest
@@ -165,10 +176,10 @@ def _with_roles(source: Source, layout: Layout) -> Source:
     """Guessed roles are written down, so that next month's file is read as this one was."""
     columns = {name: c for name, c in source.columns.items() if not layout.named(name)}
     for column in layout.columns:
+        chosen = source.column(column.name)
+        role = AUTO if column.role == OTHER and chosen.role != OTHER else column.role
         # A hashed column stays marked, even where it is someone else's id and so no evidence.
-        columns[column.name] = replace(
-            source.column(column.name), role=GOV_ID if column.hashed else column.role
-        )
+        columns[column.name] = replace(chosen, role=GOV_ID if column.hashed else role)
     return replace(source, columns=columns)
 
 

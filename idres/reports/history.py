@@ -70,6 +70,7 @@ def in_words(decision: dict[str, Any]) -> str:
         "keep": f"Kept {first} as a new person",
         "person": f"Marked {first} as a person",
         "not_a_person": f"Marked {first} as not a person",
+        "explain": f"Explained {(decision['column_key'] or '').partition(':')[2]!r} for {first}",
         "undo": f"Undid decision {decision['undoes']}",
     }[decision["kind"]]
 
@@ -86,6 +87,7 @@ def version(con: sql.Connection) -> tuple[Any, ...]:
         con,
         """SELECT (SELECT count(*) FROM identity_resolution_runs WHERE status <> 'running'),
                   (SELECT count(*) FROM merge_log), (SELECT count(*) FROM notes), (SELECT count(*) FROM erasures),
+                  (SELECT sum(hash(check_id, place, answer)) FROM spot_links), (SELECT count(*) FROM new_numbers),
                   (SELECT sum(hash(key, value)) FROM meta)""",
     )[0]
 

@@ -9,12 +9,12 @@ from idres.base.errors import IdresError
 from idres.base.graph import Groups
 from idres.store import files, forget, marks, people, questions, schema
 
-_PAIRS = "SELECT decision_id, same, a, b FROM decided_pairs"
+EXPLAIN = "explain"
 
 
 @dataclass(frozen=True)
 class Decision:
-    kind: str  # same, different, detach, pick, keep, person, not_a_person or undo
+    kind: str  # same, different, detach, pick, keep, person, not_a_person, explain or undo
     record_id: int | None = None
     others: Sequence[int] = ()
     reason: str = ""
@@ -23,6 +23,7 @@ class Decision:
     column_key: str | None = None
     value: str | None = None
     alongside: Sequence[int] = ()  # what is said of `record_id` is said of these too
+    by: str = ""  # who decided, if not the user of this machine
 
 
 def decide(con: sql.Connection, a: int, b: int, *, same: bool, reason: str = "") -> int:
@@ -57,6 +58,11 @@ def answer(
     if same and len(decisions) > 1:
         _refuse_rivals(con, still_open)
     return _commit(con, [_widened(con, decision, shown) for decision in decisions])
+
+
+def decide_all(con: sql.Connection, decisions: Sequence[Decision]) -> list[int]:
+    """Decisions that were made elsewhere, such as in a workbook."""
+    return _commit(con, decisions)
 
 
 def _widened(con: sql.Connection, pair: Decision, shown: Collection[int] | None = None) -> Decision:
@@ -122,6 +128,20 @@ def mark(con: sql.Connection, record_id: int, *, person: bool, reason: str = "")
     return _commit(con, [Decision(kind, record_id, reason=reason)])[0]
 
 
+def explain(con: sql.Connection, person: int, check: str, seal: str, reason: str) -> int:
+    """A finding is in order, for as long as the values that `seal` stands for."""
+    if not reason.strip():
+        raise IdresError("Say why the finding is in order.")
+    founder, key = people.founder_of(con, person), check_key(check)
+    return _append(
+        con, Decision(EXPLAIN, founder, reason=reason.strip(), column_key=key, value=seal)
+    )
+
+
+def check_key(name: str) -> str:
+    return f"check:{name.replace(':', ' ')}"
+
+
 def undo(con: sql.Connection, decision_id: int | None = None, reason: str = "") -> int:
     """Withdraw a decision, by default the latest that stands. Returns the one withdrawn."""
     if decision_id is None:
@@ -140,16 +160,22 @@ def undo_all(con: sql.Connection, decision_ids: Sequence[int], reason: str = "")
 
 
 def _commit(con: sql.Connection, decisions: Sequence[Decision]) -> list[int]:
-    standing = sql.rows(con, _PAIRS)
+    detached = [decision.record_id for decision in decisions if decision.kind == "detach"]
+    standing = sql.rows(  # less the pairs that `decided_pairs` will drop for those
+        con,
+        """SELECT decision_id, same, a, b FROM decided_pairs JOIN merge_log USING (decision_id)
+           WHERE NOT (same AND ((list_contains($1::BIGINT[], a) AND coalesce(len(alongside), 0) > 0)
+                                OR (list_contains($1::BIGINT[], b) AND len(others) > 1)))""",
+        detached,
+    )
     made = []
     for decision in decisions:
-        made.append(_append(con, decision))
         own = (decision.record_id, *decision.alongside)
-        new = [(made[-1], decision.kind == "same", a, b) for a in own for b in decision.others]
-        if decision.kind == "detach":  # it may have taken its record out of an earlier answer
-            standing = sql.rows(con, f"{_PAIRS} WHERE decision_id < ?", made[-1])
-        if new and (against := _contradicted([*standing, *new], made[-1])):
+        number = schema.next_id(con, "merge_log", "decision_id")
+        new = [(number, decision.kind == "same", a, b) for a in own for b in decision.others]
+        if new and (against := _contradicted([*standing, *new], number)):
             raise _contradiction(con, against)
+        made.append(_append(con, decision))
         standing += new
     people.derive(con, files.recipe(con).anchor)
     return made
@@ -209,7 +235,7 @@ def _append(con: sql.Connection, decision: Decision) -> int:
             *(
                 decision_id,
                 decision.kind,
-                actor(),
+                forget.typed(con, decision.by) or actor(),
                 forget.typed(con, decision.reason),
                 decision.record_id,
             ),
