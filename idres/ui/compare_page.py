@@ -73,7 +73,7 @@ def bridge(workspace: Workspace, found: FileComparison) -> None:
     left, right = st.columns([3, 2], gap="large")
     left.altair_chart(charts.bridge(found.steps()), width="stretch")
     with right:
-        for said in found.left_out():
+        for said in found.remarks():
             st.caption(plain(said))
         policies_page.offer_totals(workspace, for_files(workspace.recipe(), [found.old, found.new]))
         if found.snapshots or found.mover_fields:
