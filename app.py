@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from idres.ui import frame, start_page
+from idres.recipe import Job
+from idres.ui import frame, start_page, ways
 
 with frame.start_page():
     st.title("One row for each person, from all your HR exports")
@@ -10,6 +11,7 @@ with frame.start_page():
         "idres finds the same person across your HRIS, payroll, ATS and timesheets, however each "
         "spells them, and asks you about the few it is unsure of. Nothing leaves this computer."
     )
-    start_page.from_files()
-    start_page.from_sample()
+    job = ways.ask()
+    start_page.from_files(job)
+    start_page.from_sample(job or Job.MERGE)
     start_page.earlier_workspaces()

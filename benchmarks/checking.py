@@ -33,7 +33,7 @@ def checks(work: Path) -> Iterator[str]:
         workspace.run()
         workspace.begin_round()
         rows = sum(file.row_count for file in workspace.files())
-        yield f"| a changed check, at {rows:,} rows | findings | seconds to its count | and to its first people | to save it |"
+        yield f"| a changed check, at {rows:,} rows | findings | seconds to count | and list | to save |"
         yield "| --- " * 5 + "|"
         for check in workspace.recipe().checks:
             times = []

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from idres.merging.plan import for_files
-from idres.ui import frame, places, policies_page
+from idres.ui import frame, places, policies_page, winning_row
 
 PURPOSE = (
     "The anchor's values come first. **FILL_HOLES** uses a value only where there is none yet, "
@@ -15,6 +15,7 @@ with frame.page("Policies", PURPOSE) as workspace:
         policies_page.ask_which_is_newer(workspace, recipe, plan)
     policies_page.shortcuts(workspace, recipe)
     policies_page.table(workspace, plan)
+    winning_row.show(workspace, recipe, plan)
     policies_page.preview(workspace)
 
     if workspace.has_result() and not workspace.stale():

@@ -89,6 +89,7 @@ def test_rows_that_disagree_are_a_conflict_until_something_settles_them(workspac
     workspace.update(settings('keep = [{ newest = "Hire Date" }]'))
     assert kept() == [{"keep_id": "2", "retire_id": "1"}]
     assert set(disputed()) == set()
+    assert any("1 person(s) have a yes in Opted Out" in said for said in workspace.read(cautions))
     workspace.update(settings('keep = [{ newest = "Hired" }]'))
     assert any("The nearest is 'Hire Date'" in said for said in workspace.read(cautions))
 

@@ -184,7 +184,7 @@ def _more(sketch: _Sketch, used: Sequence[StoredFile]) -> None:
     sketch.differs = sketch.later = sketch.shared = None
     if "differs" in chosen:
         likely = [*_columns(used, lambda column: column.is_amount), *clear]
-        was = differs or Differs(*list(dict.fromkeys(likely))[:2])  # type: ignore[arg-type]
+        was = differs or Differs(likely[0], next(one for one in likely if one != likely[0]))
         with st.container(horizontal=True, vertical_alignment="bottom"):
             left = _labelled("This column", clear, was.left, f"{key}-left")
             times = st.number_input(
@@ -240,7 +240,9 @@ def _check(sketch: _Sketch) -> Check:
         raise IdresError("Add a file to look in.")
     return Check(
         sketch.name.strip() or "this",
-        *(conditions[kind] for kind in _KINDS),  # type: ignore[arg-type]
+        conditions["in_"],
+        conditions["not_in"],
+        conditions["manager"],
         differs=sketch.differs,
         later=sketch.later,
         shared=sketch.shared,
@@ -262,7 +264,7 @@ def _save(workspace: Workspace, sketch: _Sketch) -> str:
         taken = {known.name.lower() for known in recipe.checks if known != sketch.original}
         name = typed or plan.free_name(_name_for(check), "again", taken)
         return recipe.with_check(
-            replace(check, name=name), sketch.original and sketch.original.name
+            replace(check, name=name), sketch.original.name if sketch.original else None
         )
 
     workspace.update(change)

@@ -50,7 +50,8 @@ def box(label: str, options: Sequence[T], value: T, key: str, **style: Any) -> T
     listed = [*options, *[value] * (value not in options)]
     style.setdefault("label_visibility", "collapsed")
     key = f"{key}-{steady.token(options)}"
-    return st.selectbox(label, listed, listed.index(value), key=key, **style)
+    chosen: T = st.selectbox(label, listed, listed.index(value), key=key, **style)
+    return chosen
 
 
 def add_button(

@@ -123,7 +123,7 @@ def _people(workspace: Workspace, check: Check, tally: Tally) -> None:
     if not ticked:
         doubt = " Those that need review rest on an open question, which Review asks first."
         st.caption(
-            f"{markup.showing(len(rows), 'person', 'people')}. Tick one to see its rows, or several to explain them."
+            f"{markup.showing(len(rows), 'finding').rstrip('.')}. Tick one to see its rows, or several to explain them."
             + doubt * bool(tally.needs_review)
         )
         return

@@ -109,6 +109,7 @@ def _sidebar(name: str | None) -> tuple[Workspace | None, _State]:
     steps = [title for title in PAGES if title not in _TOOLS]
     for number, title in enumerate(steps, 1):
         done = number <= steps.index(following) and (matched or title == "Upload")
+        done = done and (title != "Checks" or bool(workspace.recipe().checks))
         icon = (
             "arrow_circle_right"
             if title == following
@@ -116,7 +117,9 @@ def _sidebar(name: str | None) -> tuple[Workspace | None, _State]:
             if done
             else "radio_button_unchecked"
         )
-        optional = " :gray[(optional)]" if title in ("Columns", "Policies") and not done else ""
+        optional = (
+            " :gray[(optional)]" if title in ("Columns", "Policies", "Checks") and not done else ""
+        )
         places.link(title, f"{number}\\. {title}{optional}", icon)
     st.caption("Look closer")
     for title, icon in _TOOLS.items():

@@ -9,6 +9,7 @@ PAGES = {
     "Columns": "pages/2_Columns.py",
     "Policies": "pages/3_Policies.py",
     "Match": "pages/4_Match.py",
+    "Checks": "pages/9_Checks.py",
     "Results": "pages/5_Results.py",
     "People": "pages/6_People.py",
     "Compare": "pages/7_Compare.py",

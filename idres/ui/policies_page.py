@@ -129,7 +129,7 @@ def table(workspace: Workspace, plan: Plan) -> None:
         names = ", ".join(f"{one.column.name} ({one.file.source})" for one in waiting)
         st.info(
             f"Left out, because one person has several values: {plain(names)}. "
-            "To bring one in, choose SUM, COUNT, LATEST or LIST under *Several rows*."
+            "To bring one in, choose how under *Several rows*, or choose a winning row below."
         )
     if repeated := [one for _, one in rows if one.is_taken_once]:
         names = ", ".join(f"{one.column.name} ({one.file.source})" for one in repeated)
@@ -204,7 +204,7 @@ def _edited(recipe: Recipe, one: Input, heading: str, value: str | None) -> Reci
     if heading == "Goes to":
         return recipe.with_column(source, name, output=(value or "").strip() or None)
     return recipe.with_column(
-        source, name, reduce=None if value == _AS_IT_IS else Reducer(value or "")
+        source, name, reduce=None if value == _AS_IT_IS else Reducer(value or ""), by=None
     )
 
 

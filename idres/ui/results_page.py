@@ -9,7 +9,7 @@ from idres.export import downloads, resolved
 from idres.merging import plan, values
 from idres.reports import effects, insight, merged, summary
 from idres.reports.merged import Selection
-from idres.ui import charts, choosing, markup, previews, session
+from idres.ui import charts, choosing, findings_view, markup, previews, session
 from idres.ui.markup import counted, plain
 from idres.ui.preparing import offer
 from idres.workspace import Workspace
@@ -31,8 +31,12 @@ def headline(workspace: Workspace) -> int:
     with st.container(horizontal=True, vertical_alignment="center", key="headline"):
         st.metric("People", f"{everyone:,}", width=130)
         st.metric("Open questions", f"{questions:,}", width="stretch")
-        download(workspace, "Download merged CSV", MERGED, Selection(), primary=True)
+        if checked := bool(workspace.recipe().checks):
+            findings_view.download(workspace)
+        download(workspace, "Download merged CSV", MERGED, Selection(), primary=not checked)
         with st.popover("More downloads"):
+            if checked:
+                findings_view.download(workspace, as_csv=True)
             download(workspace, "Everything, as one Excel workbook", resolved.WORKBOOK, Selection())
             download(
                 workspace, "Everything, as CSV files in a zip", downloads.RESULT_ZIP, Selection()
@@ -83,8 +87,10 @@ def overview(workspace: Workspace) -> None:
     st.subheader("Do the totals tie?")
     ties = pd.DataFrame(found.to_json()["tie_outs"]).drop(columns="unreadable")
     ties.columns = pd.Index(
-        ["File", "What", "Total", "= Matched", "+ Awaiting review", "+ Unmatched"]
+        ["File", "What", "Total", "= Matched", "+ Awaiting review", "+ Unmatched", "+ Left out"]
     )
+    if not ties["+ Left out"].any():
+        ties = ties.drop(columns="+ Left out")
     numbers = {name: st.column_config.NumberColumn(format="localized") for name in ties.columns[2:]}
     st.dataframe(ties, column_config=numbers, hide_index=True, row_height=28)
     for tie in found.tie_outs:

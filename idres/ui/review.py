@@ -5,10 +5,11 @@ from functools import partial
 
 import streamlit as st
 
+from idres.checks import findings
 from idres.reports import queue
 from idres.reports.queue import Candidate, Question
 from idres.reports.side_by_side import Record
-from idres.ui import choosing, markup, outcomes, session, steady, why
+from idres.ui import choosing, findings_view, markup, outcomes, session, steady, why
 from idres.ui.markup import plain
 from idres.workspace import Workspace
 
@@ -18,7 +19,8 @@ _STATUSES = ("open", "linked", "rejected", "expired")
 
 def one_at_a_time(workspace: Workspace) -> None:
     skipped: list[int] = st.session_state.setdefault("skipped", [])
-    question = workspace.read(queue.next_question, skipped)
+    at_stake = findings_view.per_run(workspace, findings.questions_at_stake)
+    question = workspace.read(queue.next_question, skipped, at_stake)
     candidates = question.candidates[:_SHOWN] if question else []
     made = st.session_state.setdefault("answered", [])
     with steady.showing("review", *(one.question_id for one in candidates)) as screen:
@@ -29,6 +31,8 @@ def one_at_a_time(workspace: Workspace) -> None:
             screen.button("Undo", undo, "U", disabled=not made, help=tip, width=95)
             if question:
                 _answers(workspace, screen, question, candidates)
+                if any(one.question_id in at_stake for one in candidates):
+                    st.badge("A finding rests on this", color="orange")
             else:
                 st.success("No open questions.")
         if question:

@@ -8,7 +8,7 @@ import streamlit as st
 from idres.base.errors import IdresError
 from idres.base.failures import guarded
 from idres.base.progress import Progress
-from idres.ui import places
+from idres.ui import places, ways
 from idres.ui.markup import plain
 from idres.workspace import Workspace
 
@@ -63,7 +63,7 @@ def follow(workspace: Workspace) -> bool:
     if not run.running:
         if st.session_state.pop("awaiting_run", False):
             if not run.error:
-                places.go("Results")
+                places.go(ways.after_run(workspace))
             st.error(plain(run.error))
         return False
     st.session_state["awaiting_run"] = True

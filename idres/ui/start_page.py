@@ -6,42 +6,43 @@ import streamlit as st
 
 from idres.base.errors import IdresError
 from idres.intake.uploads import Upload
-from idres.recipe import Reducer
-from idres.sample import sample_files
-from idres.ui import arrivals, home, places, running, session, upload_page
+from idres.recipe import Job, Reducer
+from idres.sample import ANSWERS, sample_files
+from idres.ui import arrivals, home, places, running, session, upload_page, ways
 from idres.ui.markup import plain
 
 
-def from_files() -> None:
+def from_files(job: Job | None) -> None:
     arrival = st.session_state.setdefault("all refused", arrivals.Arrival())
-    dropped = arrivals.drop_zone("Drop your exports here: 1 to 10 CSV or Excel files")
+    dropped = arrivals.drop_zone(ways.WAYS[job].bring if job else ways.ANY_FILES)
     if dropped:
         arrival.refused.clear()
     if uploads := dropped or upload_page.refusals(None, arrival):
         if arrivals.take_into_new_workspace(uploads, arrival):
             st.session_state.pop("all refused", None)
+            ways.set_job(session.workspace_at(home.folder(st.session_state["workspace"])), job)
             places.go("Upload")
         st.rerun()
 
 
-def from_sample() -> None:
+def from_sample(job: Job) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Try the sample", icon=":material/science:")
-        st.caption(
-            "A made-up company in four systems, with nicknames, duplicates and a few honest doubts."
-        )
+        st.caption(ways.WAYS[job].sample)
     if clicked:
-        name = home.free_name("Sample company")
+        name = home.free_name(ways.WAYS[job].sample_name)
         workspace = session.workspace_at(home.folder(name))
         exports = [
             Upload.of_bytes(file, data)
-            for file, data in sample_files().items()
-            if file != "truth.csv"
+            for file, data in sample_files(job=job).items()
+            if file not in ANSWERS
         ]
         workspace.add(exports)
-        workspace.update(
-            lambda recipe: recipe.with_column("timesheets", "Hours", reduce=Reducer.SUM)
-        )
+        ways.set_job(workspace, job)
+        if job == Job.MERGE:
+            workspace.update(
+                lambda recipe: recipe.with_column("timesheets", "Hours", reduce=Reducer.SUM)
+            )
         session.open_workspace(name)
         running.start(workspace)
         places.go("Match")

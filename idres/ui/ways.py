@@ -32,13 +32,13 @@ WAYS = {
     ),
     Job.ACCESS: Way(
         "Review access",
-        "Drop your list of staff, leavers included, and the list of accounts. You get who should not be able to sign in.",
+        "Drop your list of staff, leavers included, and the accounts. You get who should not be able to sign in.",
         "Sample access review",
         "A made-up company's staff and accounts, with leavers who can still sign in.",
     ),
     Job.INVOICE: Way(
         "Audit an invoice",
-        "Drop your list of staff, the invoice, and payroll's deductions if you have them. You get what is billed wrongly.",
+        "Drop your list of staff, the invoice, and payroll's deductions. You get what is billed wrongly.",
         "Sample invoice audit",
         "A made-up company's health invoice, with leavers still billed and wrong deductions.",
     ),

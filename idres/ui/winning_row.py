@@ -169,12 +169,13 @@ def _by(workspace: Workspace, file: StoredFile, source: Source) -> None:
                 if latest
                 else f"{chosen.reduce} of {column.name}, for each"
             )
+            names = {"": "its dates" if latest else "person"} | {
+                n: n for n in (*fitting, chosen.by) if n
+            }
             st.selectbox(
                 plain(label),
-                list(dict.fromkeys(["", *fitting, chosen.by or ""])),
-                format_func=lambda name, latest=latest: (
-                    name or ("its dates" if latest else "person")
-                ),  # type: ignore[misc]
+                list(names),
+                format_func=names.__getitem__,
                 width=260,
                 **session.saving(
                     workspace,
