@@ -96,6 +96,8 @@ def test_an_access_review_and_then_a_check_of_ones_own(app, tmp_path):
     app.page.get_by_text("A file's rows").click()
     app.click("Choose a winning row")
     app.settle()
+    app.page.get_by_text("Before and after").scroll_into_view_if_needed()  # a scroll shuts a list
+    app.settle()
     app.choose("Which row", "the newest")
     app.choose("By column", "Hire Date")
     expect(app.page.get_by_text("the newest Hire Date wins")).to_be_visible()

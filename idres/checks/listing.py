@@ -120,7 +120,8 @@ def _described(con: sql.Connection, bound: Bound, chosen: pa.Table, check: Check
                        {"".join(f", value{n}" for n in range(len(headings)))}
                 FROM chosen LEFT JOIN ({query}) USING (unit) LEFT JOIN ({_nearest(bound)}) USING (person)
                 JOIN (SELECT person, arg_min(display_name,
-                          (NOT active, list_position({sql.literals(sources)}, source), record_id)) AS name
+                          (NOT active, display_name = upper(display_name),
+                           list_position({sql.literals(sources)}, source), record_id)) AS name
                       FROM members WHERE person IN (SELECT person FROM chosen) GROUP BY person) USING (person)
                 ORDER BY place""",
         )

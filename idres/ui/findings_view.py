@@ -93,12 +93,13 @@ def show(workspace: Workspace) -> None:
                 sum(t.needs_review for t in ran.values()),
             )
         st.caption("New and open ones, and their amount. Click a bar to see its people.")
-    with st.container(horizontal=True, vertical_alignment="center"):
+    chooser, sentence = st.columns([1, 2], vertical_alignment="center")
+    with chooser:
         busiest = next((name for name, tally in ran.items() if tally.findings), None)
         name = choosing.one(
-            "Check", {n: n for n in ran}, "check", busiest, width=320, label_visibility="collapsed"
+            "Check", {n: n for n in ran}, "check", busiest, label_visibility="collapsed"
         )
-        st.caption(plain(ran[name].sentence), width="stretch")
+    sentence.caption(plain(ran[name].sentence))
     _people(workspace, workspace.read(findings.named, name), ran[name])
     _trend(workspace)
 
