@@ -131,12 +131,12 @@ def check_output(folder: Path, tables: Sequence[Named]) -> None:
 
 
 def export(
-    con: sql.Connection, folder: Path, *, excel: bool, recipe: PathLike | None = None
+    con: sql.Connection, folder: Path, *, excel: bool, semicolons: bool = False, recipe: PathLike | None = None
 ) -> Summary:
     """Several files at a time, unless their queries do not fit in memory together. `recipe` is kept."""
 
     def write(totals: Callable[[], Summary], at_once: bool) -> Summary:
-        writers = resolved.writers(con, Selection(), totals, excel=excel, at_once=at_once)
+        writers = resolved.writers(con, Selection(), totals, excel=excel, semicolons=semicolons, at_once=at_once)
         if recipe and delivery.same_file(Path(recipe), folder / resolved.RECIPE):
             writers[resolved.RECIPE_AS_RUN] = writers.pop(resolved.RECIPE)
         cut = delivery.to_folder(writers, folder, at_once=at_once)
@@ -153,7 +153,7 @@ def export(
 
 
 def compare_files(
-    old: Named, new: Named, recipe: Recipe | None, out: Path | None, progress: Progress
+    old: Named, new: Named, recipe: Recipe | None, out: Path | None, progress: Progress, *, semicolons: bool = False
 ) -> tuple[compare.FileComparison, list[str]]:
     """The comparison, and the warnings of the run behind it."""
     if out:
@@ -169,9 +169,10 @@ def compare_files(
         first, second = sorted(file.file_id for file in workspace.files())
         found = workspace.read(compare.compare, first, second)
         warnings = workspace.read(cautions)
-    if out:
-        progress.stage("writing")
-        warnings += delivery.to_folder(comparison.writers(found), out)
+        if out:
+            progress.stage("writing")
+            writers = workspace.read(comparison.writers, found, semicolons=semicolons)
+            warnings += delivery.to_folder(writers, out)
     return found, warnings
 
 

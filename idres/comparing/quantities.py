@@ -40,7 +40,7 @@ def of(column: Column, cells: Sequence[str]) -> Digits | None:
     comma = column.decimal_comma if column.is_amount else bool(numbers.decimal_comma(cells))
     decimals = re.compile(rf"{re.escape(',' if comma else '.')}(\d+)")
     places = max((len(found[1]) for cell in cells if (found := decimals.search(cell))), default=0)
-    named = Counter(found[0] for cell in cells if (found := re.search(_CURRENCY, cell)))
+    named = Counter(filter(None, map(currency_in, cells)))
     usual = next((mark for mark, n in named.most_common(1) if 2 * n > len(cells)), "")
     words, known = set(text.words(column.name)), config("comparing")
     is_code = (
@@ -49,6 +49,10 @@ def of(column: Column, cells: Sequence[str]) -> Digits | None:
         or (not words.isdisjoint(known["code_words"]) and words.isdisjoint(known["amount_words"]))
     )
     return Digits(is_code and not usual, comma, places, usual)
+
+
+def currency_in(cell: str) -> str:
+    return found[0] if (found := re.search(_CURRENCY, cell)) else ""
 
 
 def as_read(one: Input) -> Column:

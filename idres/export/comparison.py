@@ -1,56 +1,79 @@
-"""The files of a comparison."""
+"""The files of a comparison, and its sign-off pack."""
 
+from collections import defaultdict
 from functools import partial
-from typing import Any
 
+import pyarrow as pa
+
+from idres.base import sql
+from idres.comparing import quantities
+from idres.comparing.translations import CodeList
+from idres.export import pack, typed
 from idres.export.resolved import Writer
-from idres.export.writers import Sheet, write_csv, write_workbook
-from idres.reports.compare import FileComparison
+from idres.export.writers import Row, Sheet, write_csv, write_semicolons, write_workbook
+from idres.reports.compare import TABLES, FileComparison
+from idres.reports.summary import cautions
 
 WORKBOOK = "comparison.xlsx"
 
 
 def is_output(name: str) -> bool:
-    lists: tuple[str, ...] = (
-        "only_in_old",
-        "only_in_new",
-        "awaiting_review",
-        "changes",
-        "crosswalk",
-    )
-    lists += ("duplicates_to_fix", "translations", "not_compared")
-    return name.lower() in (WORKBOOK, *(f"{stem}.csv" for stem in lists))
+    return name.lower() in (WORKBOOK, *(f"{stem}.csv" for stem in TABLES))
 
 
-def writers(found: FileComparison) -> dict[str, Writer]:
+def writers(con: sql.Connection, found: FileComparison, *, semicolons: bool = False) -> dict[str, Writer]:
+    """They no longer need the workspace."""
+    sheets = {name: _sheet(con, found, name) for name in found.tables}
     csvs: dict[str, Writer] = {
-        f"{name}.csv": partial(write_csv, table) for name, table in found.tables.items()
+        f"{name}.csv": partial(write_semicolons, sheet) if semicolons else partial(write_csv, sheet.table)
+        for name, sheet in sheets.items()
     }
-    sheets = [
-        Sheet(found.titles()[name], table, found.totals) for name, table in found.tables.items()
+    what = f"{found.old.file_name} was compared with {found.new.file_name}, person by person."
+    warnings = pack.section(["Worth knowing", ""], [[said] for said in cautions(con)])
+    front = pack.front(con, what, (found.old, found.new), _body(found) + warnings)
+    every = [*sheets.values(), *_codes(found), pack.decision_sheet(con)]
+    return csvs | {WORKBOOK: partial(write_workbook, front, every)}
+
+
+def _sheet(con: sql.Connection, found: FileComparison, name: str) -> Sheet:
+    listed = {"only_in_old": [found.old], "only_in_new": [found.new], "awaiting_review": [found.old, found.new]}
+    columns = defaultdict(list)
+    for one in found.inputs:
+        if one.file in listed.get(name, ()):
+            columns[one.column.name].append(quantities.as_read(one))
+    return typed.sheet(con, found.titles()[name], found.tables[name], columns)
+
+
+def _codes(found: FileComparison) -> list[Sheet]:
+    """Every code list in full, as a rule's words give only the start of a long one."""
+    rows = [
+        {"old_column": pair.old_column, "code": code, "new_column": pair.new_column, "value": value}
+        for pair in found.pairs
+        if isinstance(pair.translation, CodeList)
+        for code, value in sorted(pair.translation.codes.items())
     ]
-    return csvs | {WORKBOOK: partial(write_workbook, _summary(found), sheets)}
+    return [Sheet("Code lists", pa.Table.from_pylist(rows))] if rows else []
 
 
-def _summary(found: FileComparison) -> list[list[Any]]:
-    rows: list[list[Any]] = [
-        [f"From {found.old.file_name} to {found.new.file_name}", "People"],
-        *([label, count] for label, count in found.steps()),
-        [],
-        ["Of those in both", "People"],
-        [f"Movers ({', '.join(found.mover_fields) or 'no field chosen'})", found.movers],
+def _body(found: FileComparison) -> list[Row]:
+    ties = [
+        (f"{t.file_name}: {t.measure}", t.total, (t.both, t.awaiting, t.only, t.left_out))
+        for t in found.control_totals
     ]
     totals = [
         [f"{found.titles()[name]}: {column}", total]
         for name, sums in found.sums.items()
         for column, total in sums.items()
     ]
-    if totals:
-        rows += [[], ["Totals", "Sum"], *totals]
-    rows += [[said] for said in found.remarks()]
-    if found.change_counts:
-        rows += [[], ["Changes by field", "People", "Kind"]]
-        rows += [[count["column"], count["people"], count["kind"]] for count in found.change_counts]
-    if found.signs():
-        rows += [[], ["Worth checking", ""], *([sign] for sign in found.signs())]
-    return rows
+    movers = [f"Movers ({', '.join(found.mover_fields) or 'no field chosen'})", found.movers]
+    pairs = [[f"{p.old_column} to {p.new_column}", p.agree, p.exceptions, p.rule] for p in found.pairs]
+    changes = [[count["column"], count["people"], count["kind"]] for count in found.change_counts]
+    return [
+        *pack.section([f"From {found.old.file_name} to {found.new.file_name}", "People"], found.steps()),
+        *pack.section(["Of those in both", "People"], [movers]),
+        *pack.control_totals(("In both", "Awaiting review", "Only here", "Left out"), ties),
+        *pack.section(["Totals", "Sum"], totals),
+        *pack.section(["Columns compared", "Agree", "Exceptions", "Rule"], pairs),
+        *pack.section(["Changes by field", "People", "Kind"], changes),
+        *pack.section(["Worth checking", ""], [[said] for said in (*found.remarks(), *found.signs())]),
+    ]

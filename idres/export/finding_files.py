@@ -10,11 +10,18 @@ import pyarrow.compute as pc
 from idres.base import sql
 from idres.checks import findings, listing
 from idres.checks.findings import STATUSES, Tally
-from idres.export.writers import Cuts, Sheet, write_csv, write_workbook
+from idres.export.writers import Cuts, Sheet, write_csv, write_semicolons, write_workbook
+from idres.export import typed
+from idres.fields.kit.layout import Column
+from idres.fields.kit.role import OTHER
+from idres.merging import plan
+from idres.store import files
 from idres.reports.summary import Summary, summarise
 
 FINDINGS, FINDINGS_WORKBOOK = "findings.csv", "findings.xlsx"
 _NUMBERS = ("amount", "difference")
+_TOTAL = Column("total", 0, OTHER, is_amount=True)
+_ALWAYS = ("master_id", "display_name", "status", "note")
 
 
 def summarised(con: sql.Connection) -> Summary:
@@ -50,8 +57,30 @@ def summary_rows(checks: Sequence[dict[str, Any]]) -> list[list[Any]]:
     return [heading, *rows]
 
 
-def sheet(con: sql.Connection) -> Sheet:
-    return Sheet("Findings", listing.every_finding(con), _NUMBERS)
+def _sheet(con: sql.Connection, name: str, table: pa.Table) -> Sheet:
+    columns = {name: [_TOTAL] for name in _NUMBERS} | {
+        f"{file.source}.{column.name}": [column]
+        for file in plan.for_result(con).files
+        for column in file.layout.columns
+    }
+    return typed.sheet(con, name, table, columns)
+
+
+def sheets(con: sql.Connection) -> list[Sheet]:
+    """One for each check that could be run. An empty one shows that nothing was found."""
+    every = listing.every_finding(con)
+
+    def own(check: str) -> pa.Table:
+        table = every.filter(pc.equal(every["check"], check)).drop_columns("check")
+        used = (n for n in table.column_names if n in _ALWAYS or table[n].null_count < len(table))
+        return table.select(list(used))
+
+    run = (check.name for check in files.recipe(con).checks if findings.fits(con, check))
+    return [_sheet(con, check, own(check)) for check in run]
+
+
+def write_findings_with_semicolons(con: sql.Connection, out: IO[bytes]) -> None:
+    write_semicolons(_sheet(con, "Findings", listing.every_finding(con)), out)
 
 
 def write_findings(con: sql.Connection, out: IO[bytes]) -> None:
@@ -60,16 +89,9 @@ def write_findings(con: sql.Connection, out: IO[bytes]) -> None:
 
 def write_findings_workbook(con: sql.Connection, out: IO[bytes]) -> Cuts:
     """The totals and what each check asks, and then a sheet for each."""
-    tallies, every = findings.tallies(con), listing.every_finding(con)
+    tallies = findings.tallies(con)
     rows = summary_rows([totals(tally) for tally in tallies])
     rows += [[], ["What was checked", ""], *([tally.check, tally.sentence] for tally in tallies)]
     if said := remarks(tallies):
         rows += [[], ["Worth knowing", ""], *([remark] for remark in said)]
-
-    def own(check: str) -> pa.Table:
-        table = every.filter(pc.equal(every["check"], check)).drop_columns("check")
-        used = (n for n in table.column_names if n == "note" or table[n].null_count < len(table))
-        return table.select(list(used))
-
-    listed = (tally.check for tally in tallies if any(tally.statuses.values()))
-    return write_workbook(rows, (Sheet(check, own(check), _NUMBERS) for check in listed), out)
+    return write_workbook(rows, sheets(con), out)

@@ -2,16 +2,19 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
+from functools import partial
 from typing import IO, Any
 
 from idres.base import sql
-from idres.export import finding_files
+from idres.export import finding_files, result_pack, typed
+from idres.comparing import quantities
+from idres.fields.kit.layout import Column
 from idres.export.finding_files import FINDINGS, FINDINGS_WORKBOOK
-from idres.export.writers import Cuts, Sheet, write_csv, write_workbook
+from idres.export.writers import Cuts, Sheet, write_csv, write_semicolons
 from idres.matching.model import Model
 from idres.merging import duplicates, plan, values
 from idres.reports import merged, summary
@@ -35,6 +38,10 @@ class OutputTable:
     stem: str
     title: str
     query: str
+    columns: Mapping[str, Sequence[Column]] = field(default_factory=dict)  # behind each header
+
+    def sheet(self, con: sql.Connection) -> Sheet:
+        return typed.sheet(con, self.title, sql.arrow(con, self.query), self.columns)
 
 
 def is_output(name: str) -> bool:
@@ -59,8 +66,9 @@ def tables(con: sql.Connection, selection: Selection) -> list[OutputTable]:
         WHERE status = 'open'
         ORDER BY list_position(['match', 'unmatched', 'duplicate', 'value'], kind), record_id,
                  match_confidence DESC, candidate_master_id, reason"""
+    behind = {o.name: [quantities.as_read(one) for one in o.ranked] for o in result.shown}
     found = [
-        OutputTable("resolved_employees", "People", merged.merged_query(con, selection)),
+        OutputTable("resolved_employees", "People", merged.merged_query(con, selection), behind),
         OutputTable("source_mappings", "Source mappings", mappings),
         OutputTable("resolution_conflicts", "Open conflicts", conflicts),
         OutputTable("duplicates_to_fix", "Duplicates to fix", duplicates.to_fix(result)),
@@ -68,9 +76,7 @@ def tables(con: sql.Connection, selection: Selection) -> list[OutputTable]:
     taken: set[str] = set()
     for file in result.files:
         stem = plan.free_name(re.sub(r"[^\w-]+", "_", file.source)[:80], str(file.file_id), taken)
-        found.append(
-            OutputTable(f"{stem}_with_master_id", f"{file.source} rows", _with_master_id(file))
-        )
+        found.append(_with_master_id(file, f"{stem}_with_master_id"))
     return found
 
 
@@ -80,6 +86,7 @@ def writers(
     totals: Callable[[], summary.Summary],
     *,
     excel: bool,
+    semicolons: bool = False,
     at_once: bool = False,
 ) -> dict[str, Writer]:
     """Each output file's name, and the function that writes it.
@@ -90,27 +97,25 @@ def writers(
     def cursor() -> AbstractContextManager[sql.Connection]:
         return con.cursor() if at_once else nullcontext(con)
 
-    def csv_of(query: str) -> Writer:
-        def write(out: IO[bytes]) -> None:
-            with cursor() as own:
-                write_csv(own.sql(query).to_arrow_reader(200_000), out)
-
-        return write
-
-    def workbook(out: IO[bytes]) -> Cuts:
-        with cursor() as own:
-            return _workbook(own, totals(), outputs, out)
-
-    def findings_by(write: Callable[[sql.Connection, IO[bytes]], object]) -> Writer:
-        def on_own_cursor(out: IO[bytes]) -> object:
+    def on_own_cursor(write: Callable[[sql.Connection, IO[bytes]], object]) -> Writer:
+        def writer(out: IO[bytes]) -> object:
             with cursor() as own:
                 return write(own, out)
 
-        return on_own_cursor
+        return writer
+
+    def csv(output: OutputTable, own: sql.Connection, out: IO[bytes]) -> None:
+        if semicolons:
+            write_semicolons(output.sheet(own), out)
+        else:
+            write_csv(own.sql(output.query).to_arrow_reader(200_000), out)
+
+    def workbook(own: sql.Connection, out: IO[bytes]) -> Cuts:
+        return result_pack.write(own, totals(), (output.sheet(own) for output in outputs), out)
 
     outputs = tables(con, selection)
     recipe = files.recipe(con).to_toml()
-    found = {f"{output.stem}.csv": csv_of(output.query) for output in outputs}
+    found = {f"{output.stem}.csv": on_own_cursor(partial(csv, output)) for output in outputs}
     found[RECIPE] = lambda out: out.write(recipe.encode())
     last = runs.last_good(con)
     model = (Model.from_json(last.model) if last else Model()).settings()
@@ -119,63 +124,20 @@ def writers(
         json.dumps(totals().to_json(), indent=2, ensure_ascii=False).encode()
     )
     if files.recipe(con).checks:
-        found[FINDINGS] = findings_by(finding_files.write_findings)
+        found[FINDINGS] = on_own_cursor(finding_files.write_findings_with_semicolons if semicolons else finding_files.write_findings)
         if excel:
-            found[FINDINGS_WORKBOOK] = findings_by(finding_files.write_findings_workbook)
+            found[FINDINGS_WORKBOOK] = on_own_cursor(finding_files.write_findings_workbook)
     if excel:
-        found[WORKBOOK] = workbook
+        found[WORKBOOK] = on_own_cursor(workbook)
     return found
 
 
-def _with_master_id(file: StoredFile) -> str:
+def _with_master_id(file: StoredFile, stem: str) -> OutputTable:
     """The file as it came, less its government ids, with the id that joins it to the others."""
     columns = [column for column in file.layout.columns if not column.hashed]
     taken = {"master_id"}
     names = ["master_id", *(plan.free_name(column.name, "file", taken) for column in columns)]
     cells = ", ".join(["master_id_of(person)", *(column.shown() for column in columns)])
-    return sql.renamed(f"SELECT {cells} FROM {values.rows_of(file)} ORDER BY row", names)
-
-
-def _workbook(
-    con: sql.Connection, found: summary.Summary, outputs: list[OutputTable], out: IO[bytes]
-) -> Cuts:
-    filtered = any(tie.left_out for tie in found.tie_outs)
-    rows: list[list[Any]] = [
-        ["Resolved employees", ""],
-        ["People", found.people],
-        ["Open questions", found.open_questions],
-        ["Duplicates to fix", found.duplicates],
-        [],
-        *([*finding_files.summary_rows(found.checks), []] if found.checks else []),
-        ["Tie-out", "Total", "Matched", "Awaiting review", "Unmatched", *["Left out"] * filtered],
-        *(
-            [
-                f"{t.source}: {t.measure}",
-                t.total,
-                t.matched,
-                t.awaiting_review,
-                t.unmatched,
-                *[t.left_out] * filtered,
-            ]
-            for t in found.tie_outs
-        ),
-        [],
-        ["How records were linked", "Records"],
-        *(
-            [
-                f"{p['source']}: {summary.PASS_LABELS.get(p['match_pass'], p['match_pass'])}",
-                p["records"],
-            ]
-            for p in found.passes
-        ),
-    ]
-    if found.warnings:
-        rows += [[], ["Worth knowing", ""], *([warning] for warning in found.warnings)]
-    totals = [output.name for output in plan.for_result(con).shown if output.is_total]
-    sheets = (
-        Sheet(output.title, sql.arrow(con, output.query), totals if output is outputs[0] else ())
-        for output in outputs
-    )
-    return write_workbook(
-        rows, chain(sheets, [finding_files.sheet(con)] if found.checks else []), out
-    )
+    query = sql.renamed(f"SELECT {cells} FROM {values.rows_of(file)} ORDER BY row", names)
+    behind = {name: [column] for name, column in zip(names[1:], columns, strict=True)}
+    return OutputTable(stem, f"{file.source} rows", query, behind)

@@ -1,11 +1,13 @@
 """Tables to CSV and Excel, in which no cell can become a formula."""
 
 import codecs
+import datetime as dt
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import IO, Any
+from functools import cache
+from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,16 +21,26 @@ CELL_LENGTH = 32_767  # as Excel counts, in units of UTF-16
 _CUT = " [cut]"
 _FILLING = 0.5  # of the time that a workbook takes; packing it takes the rest
 _FORMULA_STARTS = b"=+-@\t\r"
-_OPTIONS = pyarrow.csv.WriteOptions(batch_size=4096)
+DATE, _MOMENT = "yyyy-mm-dd", "yyyy-mm-dd hh:mm"
+TO_FILL = object()  # on the first sheet, a line to write on
+Row = Sequence[Any]
+_LABELS, _FIGURES, _FIGURE_COLUMNS = 44, 17, 8  # the first sheet's widths, in characters
+_LINE = 15  # points
+_HEADING = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F5F99"}
 # A signed number or a phone number starts like a formula, and can do no harm.
 _HARMLESS = r"^[+-][$€£]?[\d ().,/-]*(%| ?(x|ext\.?) ?\d+)?$"
+
+
+class Typed(NamedTuple):
+    value: Decimal | dt.date
+    shape: str  # Excel's number format
 
 
 @dataclass(frozen=True)
 class Sheet:
     name: str
     table: pa.Table
-    numbers: Sequence[str] = ()  # text columns that hold totals
+    typed: Mapping[str, Mapping[str, Typed]] = field(default_factory=dict)  # by header, then by text
 
 
 @dataclass(frozen=True)
@@ -54,14 +66,42 @@ class Cuts:
         ]
 
 
-def write_csv(batches: pa.RecordBatchReader | pa.Table, out: IO[bytes]) -> None:
+def write_csv(batches: pa.RecordBatchReader | pa.Table, out: IO[bytes], separator: str = ",") -> None:
     """UTF-8 with a byte-order mark, which is what makes Excel read accents rightly."""
     names = _inert(pa.array(batches.schema.names, pa.string())).to_pylist()
     schema = pa.schema(zip(names, batches.schema.types, strict=True))
     out.write(codecs.BOM_UTF8)
-    with pyarrow.csv.CSVWriter(out, schema, write_options=_OPTIONS) as writer:
+    options = pyarrow.csv.WriteOptions(batch_size=4096, delimiter=separator)
+    with pyarrow.csv.CSVWriter(out, schema, write_options=options) as writer:
         for batch in batches.to_batches() if isinstance(batches, pa.Table) else batches:
             writer.write(pa.record_batch([_inert(column) for column in batch.columns], schema))
+
+
+def write_semicolons(sheet: Sheet, out: IO[bytes]) -> None:
+    """An Excel that expects semicolons takes a comma for the decimal mark, so amounts get one."""
+
+    def with_comma(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+        if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
+            return pc.replace_substring(column.cast(pa.string()), ".", ",")
+        amounts = {
+            cell: _with_comma(value, shape)
+            for cell, (value, shape) in sheet.typed.get(name, {}).items()
+            if isinstance(value, Decimal)
+        }
+        if not amounts:
+            return column
+        places = pc.index_in(column, pa.array(list(amounts)))
+        return pc.coalesce(pc.take(pa.array(list(amounts.values())), places), column)
+
+    names = sheet.table.column_names
+    write_csv(pa.table(list(map(with_comma, names, sheet.table.columns)), names), out, ";")
+
+
+def _with_comma(number: Decimal, shape: str) -> str:
+    currency = shape.split('"')[1].strip() if '"' in shape else ""
+    places = shape.partition(".")[2].count("0")
+    written = f"{number:.{places}{'%' if shape.endswith('%') else 'f'}}".replace(".", ",")
+    return f"{written} {currency}".strip()
 
 
 def _inert(column: pa.Array) -> pa.Array:
@@ -75,26 +115,14 @@ def _quoted(suspects: pa.Array) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(suspects, _HARMLESS), suspects, quoted)
 
 
-def write_workbook(
-    summary: Sequence[Sequence[Any]], sheets: Iterable[Sheet], out: IO[bytes]
-) -> Cuts:
+def write_workbook(summary: Sequence[Row], sheets: Iterable[Sheet], out: IO[bytes]) -> Cuts:
     """`summary` is rows of cells; a row after an empty one is a heading."""
     import xlsxwriter
 
     # In memory, because its other modes put people's data in temporary files.
     book = xlsxwriter.Workbook(out, {"in_memory": True, "use_zip64": True})
-    heading = book.add_format({"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F5F99"})
-    text = book.add_format({"num_format": "@"})
-    whole, amount = (book.add_format({"num_format": shape}) for shape in ("#,##0", "#,##0.00"))
+    style = cache(lambda **parts: book.add_format(parts))
     front = book.add_worksheet("Summary")
-    front.set_column(0, 0, 46)
-    front.set_column(1, 8, 18)
-    for row, cells in enumerate(summary):
-        for column, cell in enumerate(cells):
-            if isinstance(cell, str):
-                front.write_string(row, column, cell, None if row and summary[row - 1] else heading)
-            else:
-                front.write_number(row, column, float(cell), amount if cell % 1 else whole)
     taken, cuts, written = {"summary"}, Cuts(), 0
     sheets = list(sheets)  # their size is the measure of progress
     size = sum(sheet.table.num_rows * sheet.table.num_columns for sheet in sheets)
@@ -103,34 +131,71 @@ def write_workbook(
             page = book.add_worksheet(_sheet_name(sheet.name, taken))
             page.freeze_panes(1, 0)
             page.autofilter(0, 0, max(part.num_rows, 1), part.num_columns - 1)
+            page.set_landscape()
+            page.fit_to_pages(1, 0)
+            page.repeat_rows(0)
             for column, name in enumerate(part.column_names):
                 reached(f"Writing {sheet.name}", _FILLING * written / max(size, 1))
-                cells = part.column(column).to_pylist()
+                cells, typed = part.column(column).to_pylist(), sheet.typed.get(name, {})
                 written += len(cells)
                 widest = max(
                     (len(str(cell)) for cell in cells[:500] if cell is not None), default=0
                 )
                 page.set_column(column, column, min(max(widest + 2, len(name) + 4), 60))
-                page.write_string(0, column, name, heading)
+                page.write_string(0, column, name, style(**_HEADING))
+                text = style(num_format="@")
                 for row, cell in enumerate(cells, 1):
-                    if isinstance(cell, str) and name not in sheet.numbers:
+                    if cell in typed:
+                        page.write(row, column, typed[cell].value, style(num_format=typed[cell].shape))
+                    elif isinstance(cell, str):
                         page.write_string(row, column, cuts.fitted(cell, page.name, name), text)
-                    elif isinstance(cell, bool):
-                        page.write_boolean(row, column, cell)
-                    elif isinstance(cell, str | int | float | Decimal):
-                        _write_number(page, row, column, cell)
-    for row, said in enumerate(cuts.words(), len(summary) + 1):
-        front.write_string(row, 0, said)
+                    elif isinstance(cell, dt.datetime):
+                        page.write_datetime(row, column, cell, style(num_format=_MOMENT))
+                    elif isinstance(cell, bool | int | float | Decimal):
+                        page.write(row, column, cell)
+    cut: list[Row] = [[], ["Cut short", ""], *([said] for said in cuts.words())]
+    _write_front(front, [*summary, *cut * bool(cuts.counts)], style)
     reached("Packing the workbook", _FILLING)
     book.close()
     return cuts
 
 
-def _write_number(page: Any, row: int, column: int, cell: str | float | Decimal) -> None:
-    try:
-        page.write_number(row, column, float(cell))
-    except (ValueError, TypeError):  # a value that the analyst typed in place of a total
-        page.write_string(row, column, str(cell))
+def _write_front(page: Any, rows: Sequence[Row], style: Callable[..., Any]) -> None:
+    page.set_column(0, 0, _LABELS)
+    page.set_column(1, _FIGURE_COLUMNS, _FIGURES)
+    page.hide_gridlines(2)
+    page.set_landscape()
+    page.fit_to_pages(1, 0)
+    for row, cells in enumerate(rows):
+        if cells and not (row and rows[row - 1]):
+            below = [*(rows[row + 1] if row + 1 < len(rows) else ()), *[""] * (_FIGURE_COLUMNS + 1)]
+            for column, cell in enumerate([*cells, *[""] * (_FIGURE_COLUMNS + 1 - len(cells))]):
+                is_figure = isinstance(below[column], int | float | Decimal)
+                align = {"align": "right"} if is_figure else {"align": "left", "indent": min(column, 1)}
+                page.write_string(row, column, cell, style(**_HEADING, **align))
+        elif cells:
+            lines = max(_write_cell(page, row, column, cells, style) for column in range(len(cells)))
+            page.set_row(row, _LINE * lines)
+
+
+def _write_cell(page: Any, row: int, column: int, cells: Row, style: Callable[..., Any]) -> int:
+    """Returns the lines that it takes. A row's last text has the rest of the row."""
+    cell, left = cells[column], {"align": "left", "valign": "top", "indent": min(column, 1)}
+    if cell is TO_FILL:
+        page.write_blank(row, column, None, style(bottom=1))
+        return 2
+    if isinstance(cell, dt.datetime):
+        page.write_datetime(row, column, cell, style(num_format=_MOMENT, **left))
+        return 1
+    if not isinstance(cell, str):
+        page.write_number(row, column, cell, style(num_format="#,##0" + ".00" * bool(cell % 1), valign="top"))
+        return 1
+    width, wrapped = _FIGURES if column else _LABELS, style(text_wrap=True, **left)
+    if column == len(cells) - 1 and column < _FIGURE_COLUMNS:
+        page.merge_range(row, column, row, _FIGURE_COLUMNS, "", wrapped)
+        width += _FIGURES * (_FIGURE_COLUMNS - column)
+    page.write_string(row, column, cell, wrapped)
+    return len(cell) // width + 1
 
 
 def _parts(table: pa.Table) -> Iterator[pa.Table]:

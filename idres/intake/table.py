@@ -39,10 +39,12 @@ class Table:
     notes: tuple[str, ...] = ()  # what was skipped
     warnings: tuple[str, ...] = ()
     row_notes: tuple[RowNote, ...] = ()  # each row that was skipped, or kept in doubt
+    sha256: str = ""  # of the file as it came
 
 
 def read_table(file_name: str, data: bytes, reading: Reading) -> Table:
-    fingerprint = hashlib.sha256(data).hexdigest()[:_FINGERPRINT]
+    sha256 = hashlib.sha256(data).hexdigest()
+    fingerprint = sha256[:_FINGERPRINT]
     said = []
     if reading.chooses_rows and reading.rows_of not in (None, fingerprint):
         reading = replace(reading, keep_rows=None, skip_rows=None)
@@ -60,7 +62,7 @@ def read_table(file_name: str, data: bytes, reading: Reading) -> Table:
     others = [repr(sheet) for sheet in found.sheets if sheet != found.reading.sheet]
     if others and not reading.sheet:
         said.append(f"Only the sheet {found.reading.sheet!r} was read, not {', '.join(others)}.")
-    return replace(table, sheets=found.sheets, warnings=(*said, *table.warnings))
+    return replace(table, sheets=found.sheets, warnings=(*said, *table.warnings), sha256=sha256)
 
 
 def from_frame(name: str, frame: pd.DataFrame, reading: Reading = _AS_READ) -> Table:

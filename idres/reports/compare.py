@@ -22,6 +22,7 @@ from idres.reports import exports, masking
 from idres.store import files
 from idres.store.files import StoredFile
 
+TABLES = ("only_in_old", "only_in_new", "awaiting_review", "changes", "crosswalk", "duplicates_to_fix", "translations", "not_compared")
 _LEADING = ("master_id", "name", "external_id", "source_file", "source_row")
 _TRAILING = ("nearest_candidate", "nearest_confidence", "note")
 
@@ -60,8 +61,7 @@ class FileComparison:
     not_compared: list[LeftOut]
     control_totals: list[ControlTotal]
     early_joiners: int  # hired before the older file was made, yet not in it
-    totals: list[str]  # the columns that are sums or counts
-
+    inputs: list[plan.Input]
     sums: dict[str, dict[str, Decimal]]  # for each list of people, each summed column's total
     snapshots: bool  # the two look like exports of one system
     rosters: list[str]  # in words, if they are two companies' with clashing numbers
@@ -83,7 +83,7 @@ class FileComparison:
             "In both",
         )
         shown += ("Duplicates to fix", "Translations", "Not compared")
-        return dict(zip(self.tables, shown, strict=True))
+        return dict(zip(TABLES, shown, strict=True))
 
     def steps(self) -> list[tuple[str, int]]:
         """The bridge, with what leaves as a negative number."""
@@ -236,7 +236,7 @@ def compare(
         )
         if early
         else 0,
-        [one.column.name for one in both.inputs if one.reducer in (Reducer.SUM, Reducer.COUNT)],
+        both.inputs,
         _sums(con, both),
         old.source == new.source or bool(snapshots.alike(both) and not rosters),
         snapshots.about_rosters(rosters),

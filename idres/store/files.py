@@ -36,6 +36,7 @@ class StoredFile:
     matched: bool  # a finished run has used it
     row_notes: Sequence[RowNote] = ()
     overrides: Reading = field(default_factory=Reading)  # the part of `reading` that was chosen
+    sha256: str = ""  # none for a DataFrame, or for a file that format 1 took in
 
     @property
     def cells(self) -> str:
@@ -103,6 +104,7 @@ def add(con: sql.Connection, settings: Source, digest: str, described: Described
         "reading": asdict(table.reading),
         "overrides": asdict(settings.reading),
         "sheets": table.sheets,
+        "sha256": table.sha256,
         "notes": table.notes,
         "warnings": [*table.warnings, *warnings],
         "row_notes": [vars(note) for note in table.row_notes],

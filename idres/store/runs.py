@@ -1,5 +1,6 @@
 """The list of runs."""
 
+import datetime as dt
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ class Run:
     last_decision: int
     model: str
     notes: dict[str, Any]  # warnings, timings and counts
+    finished_at: dt.datetime
 
 
 def start(con: sql.Connection, recipe: Recipe, files: Sequence[StoredFile]) -> int:
@@ -58,10 +60,10 @@ def fail_abandoned(con: sql.Connection) -> None:
 def last_good(con: sql.Connection) -> Run | None:
     found = sql.rows(
         con,
-        """SELECT run_id, recipe, file_ids, last_decision, model, notes FROM identity_resolution_runs
+        """SELECT run_id, recipe, file_ids, last_decision, model, notes, finished_at FROM identity_resolution_runs
            WHERE status = 'finished' ORDER BY run_id DESC LIMIT 1""",
     )
     if not found:
         return None
-    run_id, recipe, file_ids, last_decision, model, notes = found[0]
-    return Run(run_id, parse_recipe(recipe), file_ids, last_decision, model, json.loads(notes))
+    run_id, recipe, file_ids, last_decision, model, notes, finished_at = found[0]
+    return Run(run_id, parse_recipe(recipe), file_ids, last_decision, model, json.loads(notes), finished_at)
