@@ -55,6 +55,7 @@ def resolve(
     workspace: PathLike | None = None,
     recipe: PathLike | None = None,
     excel: bool = False,
+    semicolons: bool = False,
     ready_checks: bool = False,
 ) -> Result:
     """Match paths or DataFrames. A mapping names each source; otherwise a file's stem does."""
@@ -73,19 +74,32 @@ def resolve(
             jobs.add_ready_checks(opened)
         if out:
             return opened.read(
-                _result, opened.read(jobs.export, Path(out), excel=excel, recipe=recipe)
+                _result,
+                opened.read(
+                    jobs.export, Path(out), excel=excel, semicolons=semicolons, recipe=recipe
+                ),
             )
         return opened.read(_result, opened.read(finding_files.summarised))
 
 
 def compare(
-    old: Given, new: Given, *, out: PathLike | None = None, recipe: PathLike | None = None
+    old: Given,
+    new: Given,
+    *,
+    out: PathLike | None = None,
+    recipe: PathLike | None = None,
+    semicolons: bool = False,
 ) -> Comparison:
     """Who is in one file only, and what changed for the rest."""
     folder = Path(out) if out else None
     with guarded():
         found, _ = jobs.compare_files(
-            (None, old), (None, new), jobs.load_recipe(recipe), folder, Progress()
+            (None, old),
+            (None, new),
+            jobs.load_recipe(recipe),
+            folder,
+            Progress(),
+            semicolons=semicolons,
         )
     frames = {name: table.to_pandas() for name, table in found.tables.items()}
     return Comparison(**frames, bridge=asdict(found.bridge))

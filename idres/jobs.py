@@ -131,12 +131,19 @@ def check_output(folder: Path, tables: Sequence[Named]) -> None:
 
 
 def export(
-    con: sql.Connection, folder: Path, *, excel: bool, semicolons: bool = False, recipe: PathLike | None = None
+    con: sql.Connection,
+    folder: Path,
+    *,
+    excel: bool,
+    semicolons: bool = False,
+    recipe: PathLike | None = None,
 ) -> Summary:
     """Several files at a time, unless their queries do not fit in memory together. `recipe` is kept."""
 
     def write(totals: Callable[[], Summary], at_once: bool) -> Summary:
-        writers = resolved.writers(con, Selection(), totals, excel=excel, semicolons=semicolons, at_once=at_once)
+        writers = resolved.writers(
+            con, Selection(), totals, excel=excel, semicolons=semicolons, at_once=at_once
+        )
         if recipe and delivery.same_file(Path(recipe), folder / resolved.RECIPE):
             writers[resolved.RECIPE_AS_RUN] = writers.pop(resolved.RECIPE)
         cut = delivery.to_folder(writers, folder, at_once=at_once)
@@ -153,7 +160,13 @@ def export(
 
 
 def compare_files(
-    old: Named, new: Named, recipe: Recipe | None, out: Path | None, progress: Progress, *, semicolons: bool = False
+    old: Named,
+    new: Named,
+    recipe: Recipe | None,
+    out: Path | None,
+    progress: Progress,
+    *,
+    semicolons: bool = False,
 ) -> tuple[compare.FileComparison, list[str]]:
     """The comparison, and the warnings of the run behind it."""
     if out:

@@ -36,7 +36,7 @@ def parser() -> argparse.ArgumentParser:
         "--workspace", type=Path, metavar="DIR", help="keep ids and decisions here"
     )
     resolve.add_argument(
-        "--excel", action="store_true", help="also write everything as one workbook"
+        "--excel", action="store_true", help="also write the sign-off pack, as one workbook"
     )
 
     resolve.add_argument(
@@ -52,6 +52,11 @@ def parser() -> argparse.ArgumentParser:
         )
         writer.add_argument(
             "--recipe", type=Path, metavar="FILE", help="settings, as saved from the app"
+        )
+        writer.add_argument(
+            "--semicolons",
+            action="store_true",
+            help="CSV files for an Excel that expects ; and 1,50",
         )
 
     inspect = command(commands.inspect)

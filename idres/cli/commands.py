@@ -35,7 +35,11 @@ def resolve(arguments: argparse.Namespace) -> None:
             jobs.add_ready_checks(workspace)
         progress.stage("writing")
         found = workspace.read(
-            jobs.export, arguments.out, excel=arguments.excel, recipe=arguments.recipe
+            jobs.export,
+            arguments.out,
+            excel=arguments.excel,
+            semicolons=arguments.semicolons,
+            recipe=arguments.recipe,
         )
     console.warn(found.warnings)
     for line in (*found.skipped, *found.latest_by):
@@ -67,7 +71,9 @@ def compare(arguments: argparse.Namespace) -> None:
         _named(arguments.new),
         jobs.load_recipe(arguments.recipe),
     )
-    found, warnings = jobs.compare_files(old, new, recipe, arguments.out, console.progress_bar())
+    found, warnings = jobs.compare_files(
+        old, new, recipe, arguments.out, console.progress_bar(), semicolons=arguments.semicolons
+    )
     console.warn(warnings)
     for label, count in found.steps():
         print(f"{label:<40}{count:>10,}")

@@ -21,11 +21,15 @@ def is_output(name: str) -> bool:
     return name.lower() in (WORKBOOK, *(f"{stem}.csv" for stem in TABLES))
 
 
-def writers(con: sql.Connection, found: FileComparison, *, semicolons: bool = False) -> dict[str, Writer]:
+def writers(
+    con: sql.Connection, found: FileComparison, *, semicolons: bool = False
+) -> dict[str, Writer]:
     """They no longer need the workspace."""
     sheets = {name: _sheet(con, found, name) for name in found.tables}
     csvs: dict[str, Writer] = {
-        f"{name}.csv": partial(write_semicolons, sheet) if semicolons else partial(write_csv, sheet.table)
+        f"{name}.csv": partial(write_semicolons, sheet)
+        if semicolons
+        else partial(write_csv, sheet.table)
         for name, sheet in sheets.items()
     }
     what = f"{found.old.file_name} was compared with {found.new.file_name}, person by person."
@@ -36,7 +40,11 @@ def writers(con: sql.Connection, found: FileComparison, *, semicolons: bool = Fa
 
 
 def _sheet(con: sql.Connection, found: FileComparison, name: str) -> Sheet:
-    listed = {"only_in_old": [found.old], "only_in_new": [found.new], "awaiting_review": [found.old, found.new]}
+    listed = {
+        "only_in_old": [found.old],
+        "only_in_new": [found.new],
+        "awaiting_review": [found.old, found.new],
+    }
     columns = defaultdict(list)
     for one in found.inputs:
         if one.file in listed.get(name, ()):
@@ -66,14 +74,20 @@ def _body(found: FileComparison) -> list[Row]:
         for column, total in sums.items()
     ]
     movers = [f"Movers ({', '.join(found.mover_fields) or 'no field chosen'})", found.movers]
-    pairs = [[f"{p.old_column} to {p.new_column}", p.agree, p.exceptions, p.rule] for p in found.pairs]
+    pairs = [
+        [f"{p.old_column} to {p.new_column}", p.agree, p.exceptions, p.rule] for p in found.pairs
+    ]
     changes = [[count["column"], count["people"], count["kind"]] for count in found.change_counts]
     return [
-        *pack.section([f"From {found.old.file_name} to {found.new.file_name}", "People"], found.steps()),
+        *pack.section(
+            [f"From {found.old.file_name} to {found.new.file_name}", "People"], found.steps()
+        ),
         *pack.section(["Of those in both", "People"], [movers]),
         *pack.control_totals(("In both", "Awaiting review", "Only here", "Left out"), ties),
         *pack.section(["Totals", "Sum"], totals),
         *pack.section(["Columns compared", "Agree", "Exceptions", "Rule"], pairs),
         *pack.section(["Changes by field", "People", "Kind"], changes),
-        *pack.section(["Worth checking", ""], [[said] for said in (*found.remarks(), *found.signs())]),
+        *pack.section(
+            ["Worth checking", ""], [[said] for said in (*found.remarks(), *found.signs())]
+        ),
     ]

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 from idres.base import sql
 from idres.checks import findings, listing
 from idres.checks.findings import STATUSES, Tally
-from idres.export.writers import Cuts, Sheet, write_csv, write_semicolons, write_workbook
 from idres.export import typed
+from idres.export.writers import Cuts, Sheet, write_csv, write_semicolons, write_workbook
 from idres.fields.kit.layout import Column
 from idres.fields.kit.role import OTHER
 from idres.merging import plan
-from idres.store import files
 from idres.reports.summary import Summary, summarise
+from idres.store import files
 
 FINDINGS, FINDINGS_WORKBOOK = "findings.csv", "findings.xlsx"
 _NUMBERS = ("amount", "difference")

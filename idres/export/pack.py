@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.export.writers import TO_FILL, Row, Sheet
-from idres.reports import history, precision
+from idres.reports import history
 from idres.store import decisions, runs
 from idres.store.files import StoredFile
 
@@ -23,7 +23,9 @@ _DECISIONS = {
 }
 
 
-def front(con: sql.Connection, what: str, used: Sequence[StoredFile], body: Sequence[Row]) -> list[Row]:
+def front(
+    con: sql.Connection, what: str, used: Sequence[StoredFile], body: Sequence[Row]
+) -> list[Row]:
     """The first sheet. `body` has sections, each after an empty row."""
     last = runs.last_good(con)
     rows: list[Row] = [["Sign-off pack", ""], ["What was done", what]]
@@ -35,10 +37,6 @@ def front(con: sql.Connection, what: str, used: Sequence[StoredFile], body: Sequ
         ["Exported on", dt.datetime.now()],
         ["Exported by", decisions.actor()],
         ["Version of idres", version("idres")],
-    ]
-    quoted = precision.quote(con)
-    rows += [
-        ["Spot check of the links", quoted.words if quoted else "None was made."],
         [],
         ["File", "Source", "Rows read", "Rows skipped", "SHA-256", ""],
         *map(_file, used),
@@ -56,7 +54,9 @@ def section(heading: Row, rows: Sequence[Row]) -> list[Row]:
     return [[], heading, *rows] if rows else []
 
 
-def control_totals(parts: Sequence[str], totals: Sequence[tuple[str, Decimal, Sequence[Decimal]]]) -> list[Row]:
+def control_totals(
+    parts: Sequence[str], totals: Sequence[tuple[str, Decimal, Sequence[Decimal]]]
+) -> list[Row]:
     """Each total of a file, its parts, and what the parts leave of it, which should be nothing."""
     rows = [[name, total, *split, total - sum(split)] for name, total, split in totals]
     return section(["Control totals", "In the file", *parts, "Difference"], rows)
@@ -64,7 +64,14 @@ def control_totals(parts: Sequence[str], totals: Sequence[tuple[str, Decimal, Se
 
 def decision_sheet(con: sql.Connection) -> Sheet:
     rows = [
-        (one["decision_id"], one["decided_at"], one["actor"], history.in_words(one), one["reason"], one["standing"])
+        (
+            one["decision_id"],
+            one["decided_at"],
+            one["actor"],
+            history.in_words(one),
+            one["reason"],
+            one["standing"],
+        )
         for one in reversed(history.decisions(con, limit=None))
     ]
     named = [dict(zip(_DECISIONS, row, strict=True)) for row in rows]

@@ -5,16 +5,15 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from itertools import chain
 from functools import partial
-from typing import IO, Any
+from typing import IO
 
 from idres.base import sql
-from idres.export import finding_files, result_pack, typed
 from idres.comparing import quantities
-from idres.fields.kit.layout import Column
+from idres.export import finding_files, result_pack, typed
 from idres.export.finding_files import FINDINGS, FINDINGS_WORKBOOK
 from idres.export.writers import Cuts, Sheet, write_csv, write_semicolons
+from idres.fields.kit.layout import Column
 from idres.matching.model import Model
 from idres.merging import duplicates, plan, values
 from idres.reports import merged, summary
@@ -124,7 +123,11 @@ def writers(
         json.dumps(totals().to_json(), indent=2, ensure_ascii=False).encode()
     )
     if files.recipe(con).checks:
-        found[FINDINGS] = on_own_cursor(finding_files.write_findings_with_semicolons if semicolons else finding_files.write_findings)
+        found[FINDINGS] = on_own_cursor(
+            finding_files.write_findings_with_semicolons
+            if semicolons
+            else finding_files.write_findings
+        )
         if excel:
             found[FINDINGS_WORKBOOK] = on_own_cursor(finding_files.write_findings_workbook)
     if excel:

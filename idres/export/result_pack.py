@@ -14,7 +14,9 @@ from idres.reports.summary import PASS_LABELS, Summary
 
 def write(con: sql.Connection, found: Summary, sheets: Iterable[Sheet], out: IO[bytes]) -> Cuts:
     result = plan.for_result(con)
-    what = f"The people of {', '.join(file.source for file in result.files)} were matched and merged."
+    what = (
+        f"The people of {', '.join(file.source for file in result.files)} were matched and merged."
+    )
     front = pack.front(con, what, result.files, _body(con, found, result))
     every = [*finding_files.sheets(con), *sheets, *_translations(result), pack.decision_sheet(con)]
     return write_workbook(front, every, out)
@@ -27,7 +29,11 @@ def _body(con: sql.Connection, found: Summary, result: plan.Plan) -> list[Row]:
         ["Duplicates to fix", found.duplicates],
     ]
     ties = [
-        (f"{t.source}: {t.measure}", t.total, (t.matched, t.awaiting_review, t.unmatched, t.left_out))
+        (
+            f"{t.source}: {t.measure}",
+            t.total,
+            (t.matched, t.awaiting_review, t.unmatched, t.left_out),
+        )
         for t in found.tie_outs
     ]
     passes = [
@@ -38,7 +44,9 @@ def _body(con: sql.Connection, found: Summary, result: plan.Plan) -> list[Row]:
     return [
         *pack.section(["Resolved employees", ""], counts),
         *([[], *finding_files.summary_rows(found.checks)] if found.checks else []),
-        *pack.section(["What was checked", ""], [[c["check"], c["sentence"]] for c in found.checks]),
+        *pack.section(
+            ["What was checked", ""], [[c["check"], c["sentence"]] for c in found.checks]
+        ),
         *pack.control_totals(("Matched", "Awaiting review", "Unmatched", "Left out"), ties),
         *pack.section(["How records were linked", "Records"], passes),
         *pack.section(["Columns left out", "Why"], left_out),

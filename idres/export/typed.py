@@ -64,4 +64,7 @@ def _as_written(cell: str, number: Decimal) -> Typed:
         return Typed(number / 100, f"{shape}%")
     grouped = abs(number) >= 1000 and not re.search(r"\d{4}", re.split("[.,]", cell)[0])
     currency = quantities.currency_in(cell)
-    return Typed(number, f'"{currency}{" " * currency.isalpha()}"' * bool(currency) + "#,##" * grouped + shape)
+    return Typed(
+        number,
+        f'"{currency}{" " * currency.isalpha()}"' * bool(currency) + "#,##" * grouped + shape,
+    )

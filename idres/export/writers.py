@@ -40,7 +40,9 @@ class Typed(NamedTuple):
 class Sheet:
     name: str
     table: pa.Table
-    typed: Mapping[str, Mapping[str, Typed]] = field(default_factory=dict)  # by header, then by text
+    typed: Mapping[str, Mapping[str, Typed]] = field(
+        default_factory=dict
+    )  # by header, then by text
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,9 @@ class Cuts:
         ]
 
 
-def write_csv(batches: pa.RecordBatchReader | pa.Table, out: IO[bytes], separator: str = ",") -> None:
+def write_csv(
+    batches: pa.RecordBatchReader | pa.Table, out: IO[bytes], separator: str = ","
+) -> None:
     """UTF-8 with a byte-order mark, which is what makes Excel read accents rightly."""
     names = _inert(pa.array(batches.schema.names, pa.string())).to_pylist()
     schema = pa.schema(zip(names, batches.schema.types, strict=True))
@@ -146,7 +150,9 @@ def write_workbook(summary: Sequence[Row], sheets: Iterable[Sheet], out: IO[byte
                 text = style(num_format="@")
                 for row, cell in enumerate(cells, 1):
                     if cell in typed:
-                        page.write(row, column, typed[cell].value, style(num_format=typed[cell].shape))
+                        page.write(
+                            row, column, typed[cell].value, style(num_format=typed[cell].shape)
+                        )
                     elif isinstance(cell, str):
                         page.write_string(row, column, cuts.fitted(cell, page.name, name), text)
                     elif isinstance(cell, dt.datetime):
@@ -171,10 +177,14 @@ def _write_front(page: Any, rows: Sequence[Row], style: Callable[..., Any]) -> N
             below = [*(rows[row + 1] if row + 1 < len(rows) else ()), *[""] * (_FIGURE_COLUMNS + 1)]
             for column, cell in enumerate([*cells, *[""] * (_FIGURE_COLUMNS + 1 - len(cells))]):
                 is_figure = isinstance(below[column], int | float | Decimal)
-                align = {"align": "right"} if is_figure else {"align": "left", "indent": min(column, 1)}
+                align = (
+                    {"align": "right"} if is_figure else {"align": "left", "indent": min(column, 1)}
+                )
                 page.write_string(row, column, cell, style(**_HEADING, **align))
         elif cells:
-            lines = max(_write_cell(page, row, column, cells, style) for column in range(len(cells)))
+            lines = max(
+                _write_cell(page, row, column, cells, style) for column in range(len(cells))
+            )
             page.set_row(row, _LINE * lines)
 
 
@@ -188,7 +198,9 @@ def _write_cell(page: Any, row: int, column: int, cells: Row, style: Callable[..
         page.write_datetime(row, column, cell, style(num_format=_MOMENT, **left))
         return 1
     if not isinstance(cell, str):
-        page.write_number(row, column, cell, style(num_format="#,##0" + ".00" * bool(cell % 1), valign="top"))
+        page.write_number(
+            row, column, cell, style(num_format="#,##0" + ".00" * bool(cell % 1), valign="top")
+        )
         return 1
     width, wrapped = _FIGURES if column else _LABELS, style(text_wrap=True, **left)
     if column == len(cells) - 1 and column < _FIGURE_COLUMNS:

@@ -22,7 +22,16 @@ from idres.reports import exports, masking
 from idres.store import files
 from idres.store.files import StoredFile
 
-TABLES = ("only_in_old", "only_in_new", "awaiting_review", "changes", "crosswalk", "duplicates_to_fix", "translations", "not_compared")
+TABLES = (
+    "only_in_old",
+    "only_in_new",
+    "awaiting_review",
+    "changes",
+    "crosswalk",
+    "duplicates_to_fix",
+    "translations",
+    "not_compared",
+)
 _LEADING = ("master_id", "name", "external_id", "source_file", "source_row")
 _TRAILING = ("nearest_candidate", "nearest_confidence", "note")
 

@@ -10,7 +10,10 @@ from idres.store import files
 
 
 def decisions(
-    con: sql.Connection, search: str = "", only: Sequence[int] | None = None, limit: int | None = PAGE
+    con: sql.Connection,
+    search: str = "",
+    only: Sequence[int] | None = None,
+    limit: int | None = PAGE,
 ) -> list[dict[str, Any]]:
     """Newest first. `before` lists the records concerned, with the person each then had.
 
@@ -28,7 +31,7 @@ def decisions(
         log AS (FROM merge_log JOIN named USING (decision_id)
                 WHERE contains(lower(concat_ws(' ', names, actor, reason, ids_now,
                                                list_transform(before, lambda was: was.master_id))), lower($1))
-                ORDER BY decision_id DESC LIMIT {limit or 'ALL'}),
+                ORDER BY decision_id DESC LIMIT {limit or "ALL"}),
         earlier AS (SELECT decision_id, list({{'record': {side_by_side.label("records")}, 'master_id': was.master_id,
                                                'match_pass': was.match_pass}}
                                                     ORDER BY was.master_id, record_id) AS before

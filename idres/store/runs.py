@@ -66,4 +66,6 @@ def last_good(con: sql.Connection) -> Run | None:
     if not found:
         return None
     run_id, recipe, file_ids, last_decision, model, notes, finished_at = found[0]
-    return Run(run_id, parse_recipe(recipe), file_ids, last_decision, model, json.loads(notes), finished_at)
+    return Run(
+        run_id, parse_recipe(recipe), file_ids, last_decision, model, json.loads(notes), finished_at
+    )
