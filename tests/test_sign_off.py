@@ -60,6 +60,7 @@ def test_a_runs_pack(workspace):
         hashlib.sha256(upload("hris", HRIS).content).hexdigest(),
     )
     assert front["pay: rows"][:6] == (3, 2, 0, 1, 0, 0)
+    assert front["pay: Bonus"][:6] == (1500.75, 1500.5, 0, 0.25, 0, 0)
     assert isinstance(front["Matched on"][0], dt.datetime)
     assert {"Exported by", "Version of idres", "Prepared by", "Reviewed by"} <= set(front)
     ann, li, kofi, *_ = rows(book["People"])

@@ -9,7 +9,7 @@ from idres.base import sql
 from idres.export import finding_files, pack
 from idres.export.writers import Cuts, Row, Sheet, write_workbook
 from idres.merging import plan
-from idres.reports.summary import PASS_LABELS, Summary
+from idres.reports.summary import PASS_LABELS, Summary, other_amounts
 
 
 def write(con: sql.Connection, found: Summary, sheets: Iterable[Sheet], out: IO[bytes]) -> Cuts:
@@ -34,7 +34,7 @@ def _body(con: sql.Connection, found: Summary, result: plan.Plan) -> list[Row]:
             t.total,
             (t.matched, t.awaiting_review, t.unmatched, t.left_out),
         )
-        for t in found.tie_outs
+        for t in (*found.tie_outs, *other_amounts(con))
     ]
     passes = [
         [f"{p['source']}: {PASS_LABELS.get(p['match_pass'], p['match_pass'])}", p["records"]]

@@ -22,6 +22,8 @@ _CUT = " [cut]"
 _FILLING = 0.5  # of the time that a workbook takes; packing it takes the rest
 _FORMULA_STARTS = b"=+-@\t\r"
 DATE, _MOMENT = "yyyy-mm-dd", "yyyy-mm-dd hh:mm"
+_TRUTH = '"TRUE";;"FALSE"'  # or LibreOffice shows 1 and 0
+_PROSE = ("rule", "what")  # columns that are read whole
 TO_FILL = object()  # on the first sheet, a line to write on
 Row = Sequence[Any]
 _LABELS, _FIGURES, _FIGURE_COLUMNS = 44, 17, 8  # the first sheet's widths, in characters
@@ -145,9 +147,9 @@ def write_workbook(summary: Sequence[Row], sheets: Iterable[Sheet], out: IO[byte
                 widest = max(
                     (len(str(cell)) for cell in cells[:500] if cell is not None), default=0
                 )
-                page.set_column(column, column, min(max(widest + 2, len(name) + 4), 60))
-                page.write_string(0, column, name, style(**_HEADING))
-                text = style(num_format="@")
+                page.set_column(column, column, min(max(widest + 3, len(name) + 5), 70))
+                page.write_string(0, column, name, style(**_HEADING, indent=1))
+                text = style(num_format="@", indent=1, text_wrap=name in _PROSE)
                 for row, cell in enumerate(cells, 1):
                     if cell in typed:
                         page.write(
@@ -157,8 +159,10 @@ def write_workbook(summary: Sequence[Row], sheets: Iterable[Sheet], out: IO[byte
                         page.write_string(row, column, cuts.fitted(cell, page.name, name), text)
                     elif isinstance(cell, dt.datetime):
                         page.write_datetime(row, column, cell, style(num_format=_MOMENT))
-                    elif isinstance(cell, bool | int | float | Decimal):
-                        page.write(row, column, cell)
+                    elif isinstance(cell, bool):
+                        page.write_boolean(row, column, cell, style(num_format=_TRUTH))
+                    elif isinstance(cell, int | float | Decimal):
+                        page.write_number(row, column, cell)
     cut: list[Row] = [[], ["Cut short", ""], *([said] for said in cuts.words())]
     _write_front(front, [*summary, *cut * bool(cuts.counts)], style)
     reached("Packing the workbook", _FILLING)

@@ -82,6 +82,11 @@ class FileComparison:
             return "the older file", "the newer file"
         return self.old.source, self.new.source
 
+    @property
+    def totals(self) -> list[str]:
+        """The columns that are sums or counts."""
+        return [i.column.name for i in self.inputs if i.reducer in (Reducer.SUM, Reducer.COUNT)]
+
     def titles(self) -> dict[str, str]:
         old, new = self.names
         shown: tuple[str, ...] = (

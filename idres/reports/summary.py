@@ -7,6 +7,9 @@ from typing import Any
 
 from idres.base import sql
 from idres.fields import EXACT_PASSES
+from idres.fields.kit.layout import Column
+from idres.fields.kit.role import OTHER
+from idres.intake.headers import is_added_up
 from idres.merging import conflicts, families, plan, snapshots
 from idres.recipe import Reducer
 from idres.reports import merged, omissions, row_choices, warnings
@@ -132,7 +135,11 @@ def summarise(con: sql.Connection) -> Summary:
            GROUP BY ALL ORDER BY source, records DESC, match_pass""",
     )
     rows = _rows(con, result)
-    ties = [tie for file in result.files for tie in (rows[file.file_id], *_sums(con, result, file))]
+    ties = [
+        tie
+        for file in result.files
+        for tie in (rows[file.file_id], *(_sum(con, file, c) for c in _summed(result, file)))
+    ]
     said = cautions(con) + [
         f"{tie.source}: {tie.unreadable:,} value(s) of {tie.measure} are not numbers, and are not in its total."
         for tie in ties
@@ -184,19 +191,32 @@ def _rows(con: sql.Connection, result: plan.Plan) -> dict[int, TieOut]:
     }
 
 
-def _sums(con: sql.Connection, result: plan.Plan, file: StoredFile) -> Iterator[TieOut]:
-    parts = ", ".join(f"coalesce(sum(amount) FILTER (state = '{state}'), 0)" for state in STATES)
-    for one in {one.column.name: one for one in result.inputs if one.file is file}.values():
-        if one.reducer == Reducer.SUM:
-            *sums, unreadable = sql.rows(
-                con,
-                f"""SELECT coalesce(sum(amount), 0), {parts}, count(cell) - count(amount)
-                    FROM (SELECT {one.column.number()} AS amount, {one.column.cell} AS cell, state
-                          FROM {file.cells} LEFT JOIN (FROM record_rows JOIN assignments USING (record_id)
-                              JOIN states USING (person) WHERE file_id = {file.file_id}) USING (row))""",
-            )[0]
-            total, matched, waiting, rest = map(Decimal, sums)
-            left_out = total - matched - waiting - rest
-            yield TieOut(
-                file.source, one.column.name, total, matched, waiting, rest, unreadable, left_out
-            )
+def _summed(result: plan.Plan, file: StoredFile) -> list[Column]:
+    own = (one for one in result.inputs if one.file is file and one.reducer == Reducer.SUM)
+    return list(dict.fromkeys(one.column for one in own))
+
+
+def other_amounts(con: sql.Connection) -> list[TieOut]:
+    """The tie-outs of the amounts that no policy adds up. An auditor asks for them all the same."""
+    result = plan.for_result(con)
+    con.execute(f"CREATE OR REPLACE TEMP TABLE states AS {states(result)}")
+    return [
+        _sum(con, file, column)
+        for file in result.files
+        for column in file.layout.having(OTHER)
+        if column.is_amount and is_added_up(column.name) and column not in _summed(result, file)
+    ]
+
+
+def _sum(con: sql.Connection, file: StoredFile, column: Column) -> TieOut:
+    tests = [*(f"state = '{state}'" for state in STATES), "state IS NULL"]
+    parts = ", ".join(f"coalesce(sum(amount) FILTER ({test}), 0)" for test in tests)
+    *sums, unreadable = sql.rows(
+        con,
+        f"""SELECT (SELECT coalesce(sum({column.number()}), 0) FROM {file.cells}), {parts}, count(cell) - count(amount)
+            FROM (SELECT {column.number()} AS amount, {column.cell} AS cell, state
+                  FROM {file.cells} LEFT JOIN (FROM record_rows JOIN assignments USING (record_id)
+                      JOIN states USING (person) WHERE file_id = {file.file_id}) USING (row))""",
+    )[0]
+    total, matched, waiting, rest, left_out = map(Decimal, sums)
+    return TieOut(file.source, column.name, total, matched, waiting, rest, unreadable, left_out)
