@@ -3,6 +3,8 @@
 from idres.api import (
     Comparison,
     Result,
+    SpotCheck,
+    answer,
     compare,
     decide,
     erase,
@@ -12,7 +14,9 @@ from idres.api import (
     lookup,
     mark,
     note,
+    questions,
     resolve,
+    spot_check,
     undo,
 )
 from idres.base.errors import IdresError
@@ -21,6 +25,8 @@ __all__ = [
     "Comparison",
     "IdresError",
     "Result",
+    "SpotCheck",
+    "answer",
     "compare",
     "decide",
     "erase",
@@ -30,6 +36,8 @@ __all__ = [
     "lookup",
     "mark",
     "note",
+    "questions",
     "resolve",
+    "spot_check",
     "undo",
 ]

@@ -42,7 +42,7 @@ def resolve(arguments: argparse.Namespace) -> None:
             recipe=arguments.recipe,
         )
     console.warn(found.warnings)
-    for line in (*found.skipped, *found.latest_by):
+    for line in (*found.skipped, *found.learned, *found.latest_by):
         print(line)
     for tie in found.tie_outs:
         parts = (

@@ -21,6 +21,7 @@ _SECTION_WORDS = {"address", "contact", "preferred", "name", "information", "inf
 # Inside a longer header, these could be about anything.
 _ANYTHINGS = {"id", "title", "first", "last", "given", "user", "startdate", "servicedate", "login"}
 _FEWEST_PREFIXED, _PREFIXED = 3, 0.6  # a number of headers, and a share of them
+_NO_MEANING = re.compile(r"(?i)(column|col|field|f|c|v|var|unnamed|spalte)?[\W_]*\d+|[a-z]")
 _HOME_ONLY = (STREET, CITY, POSTCODE)
 
 
@@ -60,6 +61,22 @@ def role_within(header: str) -> Role | None:
 
 def about_a_thing(header: str) -> bool:
     return _mentions(words(header), "something_else")
+
+
+def is_unnamed(header: str) -> bool:
+    """Whether it only numbers its column."""
+    return bool(_NO_MEANING.fullmatch(header))
+
+
+def is_of_the_row(header: str) -> bool:
+    """Whether it heads a status, an amount or the like, which says nothing of who someone is."""
+    return _mentions(words(header), "of_the_row")
+
+
+def numbers_a_person(code: str) -> bool:
+    """Whether the letters before its number are a word for a person, as in EMP-0417."""
+    found = words(code)
+    return len(found) == 2 and found[1].isdigit() and _mentions(found[:1], "person")
 
 
 def is_country(header: str) -> bool:

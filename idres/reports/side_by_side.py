@@ -9,6 +9,7 @@ from idres.fields import FIELDS, evidence
 from idres.fields.evidence import EVIDENCE
 from idres.fields.gov_id import HIDDEN
 from idres.fields.kit.role import Role
+from idres.reports import learned
 from idres.store import files
 
 Reason = dict[str, Any]  # a signal's name, label, verdict, words and weight, and the values a and b
@@ -39,8 +40,8 @@ def label(table: str) -> str:
     return f"{table}.source || ' ' || coalesce({table}.external_id, 'row ' || {table}.source_row, '(erased)')"
 
 
-def of_people(con: sql.Connection, persons: Sequence[int]) -> list[Record]:
-    return _load(con, f"person IN ({', '.join(map(str, persons))})")
+def of_people(con: sql.Connection, persons: Sequence[int], limit: int | None = 200) -> list[Record]:
+    return _load(con, f"person IN ({', '.join(map(str, persons))})", limit)
 
 
 def side_by_side(
@@ -62,17 +63,19 @@ def side_by_side(
     return lines
 
 
-def _load(con: sql.Connection, condition: str) -> list[Record]:
+def _load(con: sql.Connection, condition: str, limit: int | None) -> list[Record]:
     found = sql.rows(
         con,
         f"""SELECT record_id, person, {label("m")}, active, is_company, file_id, source_row
-            FROM members m WHERE {condition} ORDER BY active DESC, record_id LIMIT 200""",
+            FROM members m WHERE {condition} ORDER BY active DESC, record_id LIMIT ?""",
+        limit,
     )
     fields = {}
     for file in files.every(con):
         if numbers := [str(row) for *_, file_id, row in found if file_id == file.file_id]:
+            used = learned.as_used(con, file)
             for cells in sql.dicts(con, f"FROM {file.cells} WHERE row IN ({', '.join(numbers)})"):
-                fields[file.file_id, cells["row"]] = _fields(file, cells)
+                fields[file.file_id, cells["row"]] = _fields(used, cells)
     return [
         Record(record_id, person, name, active, is_company, fields.get((file_id, row), {}))
         for record_id, person, name, active, is_company, file_id, row in found

@@ -12,7 +12,7 @@ from idres.fields.kit.role import OTHER
 from idres.intake.headers import is_added_up
 from idres.merging import conflicts, families, plan, snapshots
 from idres.recipe import Reducer
-from idres.reports import merged, omissions, row_choices, warnings
+from idres.reports import learned, merged, omissions, row_choices, warnings
 from idres.store import files, questions, runs
 from idres.store.files import StoredFile
 
@@ -59,6 +59,8 @@ class Summary:
     skipped_rows: list[dict[str, Any]]  # source, file, row, reason, text
     doubtful_rows: list[dict[str, Any]]  # the same, of rows that were kept
     left_out_columns: list[dict[str, str]]  # source, file, column, reason
+    learned: list[str]  # which columns with no role were used, in words
+    learned_columns: list[dict[str, Any]]
     latest_by: list[str]  # the dates that LATEST goes by
     checks: list[dict[str, Any]] = field(default_factory=list)  # their totals, which `export` adds
 
@@ -167,6 +169,8 @@ def summarise(con: sql.Connection) -> Summary:
         [row for file in result.files for row in omissions.noted_rows(file, skipped=True)],
         [row for file in result.files for row in omissions.noted_rows(file, skipped=False)],
         omissions.left_out_columns(result),
+        learned.in_words(con),
+        learned.columns(con),
         row_choices.latest_by(files.recipe(con), result),
     )
 
