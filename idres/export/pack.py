@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.export.writers import TO_FILL, Row, Sheet
-from idres.reports import history
+from idres.reports import history, precision
 from idres.store import decisions, runs
 from idres.store.files import StoredFile
 
@@ -27,7 +27,7 @@ def front(
     con: sql.Connection, what: str, used: Sequence[StoredFile], body: Sequence[Row]
 ) -> list[Row]:
     """The first sheet. `body` has sections, each after an empty row."""
-    last = runs.last_good(con)
+    last, quoted = runs.last_good(con), precision.quote(con)
     rows: list[Row] = [["Sign-off pack", ""], ["What was done", what]]
     if last:
         matching = last.recipe.matching
@@ -37,6 +37,7 @@ def front(
         ["Exported on", dt.datetime.now()],
         ["Exported by", decisions.actor()],
         ["Version of idres", version("idres")],
+        ["Spot check of the links", quoted.words if quoted else "None was made."],
         [],
         ["File", "Source", "Rows read", "Rows skipped", "SHA-256", ""],
         *map(_file, used),

@@ -30,7 +30,8 @@ def _body(con: sql.Connection, found: Summary, result: plan.Plan) -> list[Row]:
     ]
     ties = [
         (
-            f"{t.source}: {t.measure}",
+            f"{t.source}: {t.measure}"
+            + f" (less {t.unreadable:,} that are not numbers)" * bool(t.unreadable),
             t.total,
             (t.matched, t.awaiting_review, t.unmatched, t.left_out),
         )

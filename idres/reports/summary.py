@@ -1,6 +1,5 @@
 """The result in numbers: every row and every summed amount is matched, awaiting review or unmatched."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from typing import Any
