@@ -55,6 +55,7 @@ class Server:
         self._process.kill()
         self._process.wait()
         assert "Traceback" not in self._log.read_text(), self._log.read_text()
+        assert [log.read_text() for log in self.home.glob("logs/*")] == []  # errors not foreseen
 
 
 class App:

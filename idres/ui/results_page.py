@@ -17,6 +17,15 @@ from idres.workspace import Workspace
 MERGED = "resolved_employees.csv"
 _PAGE = 200
 _BARS = 15
+_TIES = {
+    "source": "File",
+    "measure": "What",
+    "total": "Total",
+    "matched": "= Matched",
+    "awaiting_review": "+ Awaiting review",
+    "unmatched": "+ Unmatched",
+    "left_out": "+ Left out",
+}
 
 
 def download(
@@ -81,10 +90,9 @@ def overview(workspace: Workspace) -> None:
         st.subheader(f"Links: {plain(summary.PASS_LABELS.get(name, name))}")
         previews.links(session.cached(workspace, effects.of_pass, name))
     st.subheader("Do the totals tie?")
-    ties = pd.DataFrame(found.to_json()["tie_outs"]).drop(columns="unreadable")
-    ties.columns = pd.Index(
-        ["File", "What", "Total", "= Matched", "+ Awaiting review", "+ Unmatched"]
-    )
+    ties = pd.DataFrame(found.to_json()["tie_outs"])[list(_TIES)].rename(columns=_TIES)
+    if not any(tie.left_out for tie in found.tie_outs):
+        ties = ties.drop(columns=_TIES["left_out"])
     numbers = {name: st.column_config.NumberColumn(format="localized") for name in ties.columns[2:]}
     st.dataframe(ties, column_config=numbers, hide_index=True, row_height=28)
     for tie in found.tie_outs:
