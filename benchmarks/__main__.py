@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import idres
-from benchmarks import inside, parts
+from benchmarks import clients, inside, parts
 
 PARTS: dict[str, Callable[[Path], Iterator[str]]] = {
     "scale": parts.scale,
@@ -16,6 +16,7 @@ PARTS: dict[str, Callable[[Path], Iterator[str]]] = {
     "calibration": inside.calibration,
     "crowds": parts.crowds,
     "app": inside.app,
+    "service": clients.service,
 }
 
 

@@ -1,6 +1,6 @@
 """The one door to a workspace, which the pages, the commands and the Python API all use."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -13,6 +13,7 @@ from idres.intake.uploads import Upload
 from idres.merging import views
 from idres.pipeline import adding, explaining, run, trying
 from idres.pipeline.adding import Change
+from idres.pipeline.asking import Acquaintance, Screening
 from idres.pipeline.explaining import Explanation
 from idres.recipe import Recipe, default_recipe
 from idres.store import answers, decisions, erasing, files, people, rounds, runs, spot_checks
@@ -25,7 +26,17 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Report = Callable[Concatenate[sql.Connection, P], T]
 
-__all__ = ["Change", "Explanation", "Receipt", "Report", "StoredFile", "Workspace", "master_id"]
+__all__ = [
+    "Acquaintance",
+    "Change",
+    "Explanation",
+    "Receipt",
+    "Report",
+    "Screening",
+    "StoredFile",
+    "Workspace",
+    "master_id",
+]
 
 
 class Workspace:
@@ -52,6 +63,10 @@ class Workspace:
     @property
     def exists(self) -> bool:
         return self._database.exists
+
+    def stamp(self) -> Hashable:
+        """Changes when any program writes to the workspace. It does not open it."""
+        return self._database.stamp()
 
     def read(self, report: Report[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Call a function of `reports` or `export`, which only read."""

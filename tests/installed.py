@@ -9,6 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser import CHROMIUM, QUIET, App, Server
 from tests.helpers import read_csv
+from tests.served import finished_run, served
 
 with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     command, folder = sys.argv[1], Path(scratch)
@@ -29,4 +30,13 @@ with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         assert app.outside_requests() == []
     finally:
         server.stop()
-    print("The installed app and command agree.")
+    with served(folder / "served", command) as client:
+        for name in ("hris", "payroll"):
+            client.put(f"/sources/{name}", content=(folder / "in" / f"{name}.csv").read_bytes())
+        assert finished_run(client)["status"] == "finished"
+        first = read_csv(folder / "out" / "source_mappings.csv")[0]
+        asked = {"source": "hris", "id": first["external_id"]}
+        assert client.get("/lookup", params=asked).json()["master_id"] == first["master_id"]
+        found = client.post("/match", json={"record": read_csv(folder / "in" / "hris.csv")[0]})
+        assert found.json()["candidates"][0]["master_id"] == first["master_id"]
+    print("The installed app, command and service agree.")

@@ -13,6 +13,10 @@ class OutOfMemory(IdresError):
         )
 
 
+class Busy(IdresError):
+    """A run or another program has the workspace. The same request may succeed later."""
+
+
 class Cancelled(IdresError):
     """The user stopped a run."""
 

@@ -1,7 +1,10 @@
 """Talking to DuckDB: safe quoting, connections with limits, and results in the shapes we use."""
 
+import json
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +22,15 @@ Floats = NDArray[np.float64]
 # cannot spill.
 MEMORY_LIMIT = "30%"
 _BATCH = 122_880  # DuckDB's row group
+_IN_JSON = {pa.string(): "VARCHAR", pa.list_(pa.string()): ["VARCHAR"]}
+_STATEMENTS = 500  # prepared ones that are kept
+_STANDING: ContextVar["Standing | None"] = ContextVar("standing", default=None)
 
 
 def connect(path: Path | None = None, spill: Path | None = None) -> Connection:
     """Open a database file, or one in memory. Without `spill` it never writes temporary files."""
+    if not (path or spill) and (standing := _STANDING.get()):
+        return standing.con.cursor()
     return duckdb.connect(
         str(path or ":memory:"),
         config={
@@ -87,6 +95,9 @@ def arrays(con: Connection, query: str, *params: object) -> list[NDArray[Any]]:
 
 def computed(con: Connection, table: pa.Table, columns: str) -> pa.Table:
     """`columns` for each row of a table, in its order."""
+    standing = _STANDING.get()
+    if standing and standing.con is con and set(table.schema.types) <= _IN_JSON.keys():
+        return standing.computed(table, columns)
     numbered = table.append_column("place", pa.array(np.arange(table.num_rows)))
     with registered(con, numbered=numbered):
         found = arrow(con, f"SELECT place, {columns} FROM numbered")
@@ -112,3 +123,46 @@ def registered(con: Connection, **tables: pa.Table | dict[str, Any]) -> Iterator
     # Not in a `finally`: an aborted transaction refuses this, and its cursor is discarded anyway.
     for name in tables:
         con.unregister(name)
+
+
+class Standing:
+    """A database in memory for the same SQL on a few rows, many times, where planning is all the cost.
+
+    While a thread has its `turn`, `connect` gives cursors of it and `computed` prepares each query once.
+    """
+
+    def __init__(self) -> None:
+        self.con = connect()
+        self.con.execute("SET threads = 1")
+        self._lock = threading.Lock()
+        self._prepared: dict[str, tuple[int, pa.Schema]] = {}
+
+    @contextmanager
+    def turn(self) -> Iterator[Connection]:
+        with self._lock:
+            token = _STANDING.set(self)
+            try:
+                yield self.con
+            finally:
+                _STANDING.reset(token)
+
+    def computed(self, table: pa.Table, columns: str) -> pa.Table:
+        """The rows go in as a parameter, because DuckDB plans again whatever reads a table."""
+        shape = {"place": "BIGINT"} | {part.name: _IN_JSON[part.type] for part in table.schema}
+        query = f"""SELECT place, {columns} FROM (
+            SELECT unnest(from_json($1::VARCHAR, {literal(json.dumps([shape]))}), max_depth := 2))"""
+        if query not in self._prepared:
+            if len(self._prepared) == _STATEMENTS:
+                self._prepared.clear()  # their names are used again
+            schema = arrow(self.con, query, "[]").schema.remove(0)
+            self.con.execute(f"PREPARE q{len(self._prepared)} AS {query}")
+            self._prepared[query] = len(self._prepared), schema
+        number, schema = self._prepared[query]
+        given = json.dumps([row | {"place": n} for n, row in enumerate(table.to_pylist())])
+        found = sorted(
+            rows(self.con, f"EXECUTE q{number}({literal(given)})"), key=lambda row: row[0]
+        )
+        return pa.table(
+            [pa.array([row[n] for row in found], part.type) for n, part in enumerate(schema, 1)],
+            schema=schema,
+        )

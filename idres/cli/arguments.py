@@ -97,6 +97,11 @@ def parser() -> argparse.ArgumentParser:
 
     handing_over.add_commands(command)
 
+    serve = command(commands.serve)
+    serve.add_argument("--workspace", type=Path, metavar="DIR", required=True)
+    serve.add_argument("--port", type=int, default=8600, metavar="N", help="default: 8600")
+    serve.add_argument("--host", default="127.0.0.1", help="default: this computer only")
+
     sample = command(commands.sample)
     sample.add_argument("folder", type=Path, metavar="DIR")
     sample.add_argument("--people", type=int, default=400, metavar="N")

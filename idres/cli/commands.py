@@ -197,6 +197,13 @@ def erase(arguments: argparse.Namespace) -> None:
     print(f"{rows:,} row(s) are erased. Files that were exported earlier still hold them.")
 
 
+def serve(arguments: argparse.Namespace) -> None:
+    """answer other programs over HTTP; the token is in IDRES_TOKEN, or is made and printed"""
+    from idres.service import serving  # FastAPI is slow to import
+
+    serving.serve(arguments.workspace, arguments.host, arguments.port)
+
+
 def sample(arguments: argparse.Namespace) -> None:
     """write a made-up company's exports for a job, with the truth about them"""
     write_sample(arguments.folder, arguments.people, arguments.seed, arguments.job)

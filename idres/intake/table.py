@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -76,6 +76,14 @@ def from_frame(name: str, frame: pd.DataFrame, reading: Reading = _AS_READ) -> T
         return _lay_out(name, grid.Grid(rows, used))
     except IdresError as error:
         raise IdresError(f"{name}: {error}") from None
+
+
+def from_record(name: str, record: Mapping[str, object]) -> Table:
+    """One row that is known to be a person's, so that nothing is searched for a title or a total."""
+    texts = ["" if value is None else grid.cell_text(value) for value in record.values()]
+    cells = _tidy(pa.array(texts, pa.string()))
+    data = pa.table({"row": [2]} | {f"c{at}": cells.slice(at, 1) for at in range(len(cells))})
+    return Table(name, _distinct([header.strip() for header in record]), data, Reading())
 
 
 def _lay_out(file_name: str, found: grid.Grid) -> Table:

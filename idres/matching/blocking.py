@@ -31,7 +31,7 @@ def candidate_pairs(people: Population, open_sources: int) -> Edges:
     wanted = [key for field in FIELDS for key in field.keys if few or not key.among_few]
     wanted += [evidence.key(signal) for signal in people.known.evidence]
     needed = list({part for key in wanted for part in key.parts} | {_SETTING})
-    parts = dict(zip(needed, each(lambda part: _values(people, part), needed), strict=True))
+    parts = dict(zip(needed, each(lambda part: values_of(people, part), needed), strict=True))
 
     def found_by(key: Key) -> Edges:
         held = keys.combined([parts[part] for part in key.parts])
@@ -47,7 +47,7 @@ def candidate_pairs(people: Population, open_sources: int) -> Edges:
     return a[allowed], b[allowed]
 
 
-def _values(people: Population, part: Values) -> Feature:
+def values_of(people: Population, part: Values) -> Feature:
     """Each group's values for a part of a key."""
     members = np.flatnonzero(people.masks[people.group])
     found = [

@@ -76,7 +76,7 @@ def with_lessons(
                 if (column := file.layout.named(name)) and not column.hashed:
                     cells = used.cells(file, rows, [column])
                     owners = cells["record_id"].to_numpy()
-                    for feature, parts in _read(scratch, cells, column, lesson).items():
+                    for feature, parts in read_as_learned(scratch, cells, column, lesson).items():
                         added[feature] += [part.placed(owners, len(records)) for part in parts]
     for name, parts in added.items():
         held = Feature.empty(len(records))
@@ -103,7 +103,9 @@ def _files_and_rows(
             yield file, pa.table({"row": rows["source_row"], "record_id": rows["record_id"]})
 
 
-def _read(scratch: sql.Connection, table: pa.Table, column: Column, lesson: Lesson) -> Parts:
+def read_as_learned(
+    scratch: sql.Connection, table: pa.Table, column: Column, lesson: Lesson
+) -> Parts:
     """As the lesson's role has it read, or else as evidence of its own."""
     role, field = lesson.role, field_of(lesson.role)
     if role != EVIDENCE:

@@ -12,7 +12,7 @@ from typing import ClassVar
 import duckdb
 
 from idres.base import disk, sql
-from idres.base.errors import IdresError
+from idres.base.errors import Busy, IdresError
 from idres.store import migrations, runs, schema, trouble
 
 FILE_NAME = "workspace.duckdb"
@@ -51,6 +51,15 @@ class Database:
             self.folder and self._path.is_file() and self._path.stat().st_size
         )
 
+    def stamp(self) -> tuple[tuple[int, int], ...]:
+        """Changes when anyone writes. The files are not opened, so this neither needs nor drops the lock."""
+        found = []
+        for path in (self._path, self._path.with_name(f"{FILE_NAME}.wal")):
+            with suppress(OSError):
+                facts = path.stat()
+                found.append((facts.st_size, facts.st_mtime_ns))
+        return tuple(found)
+
     def spill_folder(self, name: str) -> Path:
         """Where DuckDB puts what does not fit in memory. It makes the folder only if it must."""
         return Path(self._temporary.name if self._temporary else str(self.folder)) / f"spill-{name}"
@@ -71,7 +80,7 @@ class Database:
         """One transaction, and one at a time."""
         with self._writer:
             if self.running and not by_run:
-                raise IdresError("A run is in progress. Wait for it to finish, or cancel it.")
+                raise Busy("A run is in progress. Wait for it to finish, or cancel it.")
             with self._cursor(create) as con:
                 con.begin()
                 yield con
@@ -81,14 +90,14 @@ class Database:
                 with self._state:
                     self._state.wait_for(lambda: self._users == 0)
                     self._disconnect()
-                    self._connect(create=False).close()
+                    self._connect(False, time.monotonic()).close()
 
     @contextmanager
     def run(self) -> Iterator[None]:
         """Keep the file, and keep other writers out, for the length of a run."""
         with self._writer:
             if self.running:
-                raise IdresError("A run is already in progress. Wait for it to finish.")
+                raise Busy("A run is already in progress. Wait for it to finish.")
             self._acquire(create=False)
             self.running = True
         try:
@@ -137,10 +146,11 @@ class Database:
             self._release(at_once=broken)
 
     def _acquire(self, create: bool) -> sql.Connection:
+        asked = time.monotonic()  # threads wait for a held file together, not one after another
         with self._state:
             if self._timer:
                 self._timer.cancel()
-            self._connection = self._connection or self._connect(create)
+            self._connection = self._connection or self._connect(create, asked)
             self._users += 1
             return self._connection
 
@@ -161,11 +171,13 @@ class Database:
             self._connection.close()
             self._connection = None
 
-    def _connect(self, create: bool) -> sql.Connection:
+    def _connect(self, create: bool, asked: float) -> sql.Connection:
         if self.folder and not self.exists:
             self._check_place(self.folder, create)
         con = (
-            self._wait_for_file() if self.folder else sql.connect(None, self.spill_folder("store"))
+            self._wait_for_file(asked)
+            if self.folder
+            else sql.connect(None, self.spill_folder("store"))
         )
         try:
             migrations.bring_up_to_date(con)
@@ -193,8 +205,8 @@ class Database:
         for name in ("store", "run"):
             shutil.rmtree(self.spill_folder(name), ignore_errors=True)
 
-    def _wait_for_file(self) -> sql.Connection:
-        deadline = time.monotonic() + _WAIT_FOR_LOCK
+    def _wait_for_file(self, asked: float) -> sql.Connection:
+        deadline = asked + _WAIT_FOR_LOCK
         while True:
             try:
                 self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -235,4 +247,4 @@ class Database:
             PermissionError
         ) as error:  # the old file still asks to be rewritten when it is opened
             raise trouble.Held(self.folder) from error
-        return self._wait_for_file()
+        return self._wait_for_file(time.monotonic())

@@ -114,13 +114,16 @@ def find_record(con: sql.Connection, reference: str) -> int:
         source,
         wanted,
     )
-    if found is None and wanted.startswith("#"):
+    if wanted.startswith("#"):  # a row, unless the file itself writes its ids so
         found = sql.scalar(
             con,
-            """SELECT record_id FROM record_rows JOIN records USING (record_id, file_id)
-               WHERE source = ? AND active AND row = try_cast(? AS BIGINT)""",
+            """SELECT coalesce(
+                   (SELECT record_id FROM records WHERE record_id = $3 AND starts_with(external_id, '#')),
+                   (SELECT min(record_id) FROM record_rows JOIN records USING (record_id, file_id)
+                    WHERE source = $1 AND active AND row = try_cast($2 AS BIGINT)))""",
             source,
             wanted[1:],
+            found,
         )
     if found is None:
         raise IdresError(

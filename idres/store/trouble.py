@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 
 from idres.base import disk
-from idres.base.errors import IdresError, OutOfMemory
+from idres.base.errors import Busy, IdresError, OutOfMemory
 
 # DuckDB's own words, which are never translated. A folder's name may be anything, so it is not read.
 _DAMAGE = re.compile(
@@ -25,7 +25,7 @@ class Damaged(IdresError):
         )
 
 
-class Held(IdresError):
+class Held(Busy):
     def __init__(self, folder: Path | None) -> None:
         super().__init__(
             f"The workspace in {folder} is open in the app or another program, such as OneDrive or an "

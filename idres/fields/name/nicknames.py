@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import nicknames
 
@@ -10,13 +11,21 @@ from idres.fields.name.spelling import spellings
 
 
 def formal_names(extra: Mapping[str, Sequence[str]]) -> dict[str, set[str]]:
-    """Nickname to formal names. Every known formal name is a key too, with what it is short for."""
+    """Nickname to formal names. Every known formal name is a key too, with what it is short for.
+
+    Callers must not change it.
+    """
+    return _with_extra(tuple((formal, tuple(shorts)) for formal, shorts in extra.items()))
+
+
+@lru_cache(maxsize=4)
+def _with_extra(extra: tuple[tuple[str, tuple[str, ...]], ...]) -> dict[str, set[str]]:
     pairs = [
         (triplet.name1, triplet.name2)
         for triplet in nicknames.name_triplets()
         if triplet.relationship == "has_nickname"
     ]
-    for table in (config("nicknames"), extra):
+    for table in (config("nicknames"), dict(extra)):
         pairs += [(formal, short) for formal, shorts in table.items() for short in shorts]
     found: dict[str, set[str]] = defaultdict(set)
     for formal, short in pairs:

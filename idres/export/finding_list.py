@@ -1,0 +1,30 @@
+"""Every finding in memory, for a program that asks for some at a time."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from idres.base import sql
+from idres.base.errors import IdresError
+from idres.checks import findings, listing
+from idres.export.finding_files import remarks
+
+
+class FindingList:
+    def __init__(self, con: sql.Connection) -> None:
+        tallies = findings.tallies(con)
+        self._table, self._checks = listing.every_finding(con), [tally.check for tally in tallies]
+        # An empty list must not pass for a clean bill.
+        self.remarks = remarks(tallies) if tallies else ["This workspace has no checks."]
+
+    def chosen(self, check: str | None, statuses: Sequence[str] | None) -> pa.Table:
+        if check is not None and check not in self._checks:
+            known = ", ".join(map(repr, self._checks)) or "none"
+            raise IdresError(f"There is no check {check!r}. This workspace has {known}.")
+        table = self._table
+        if check is not None:
+            table = table.filter(pc.equal(table["check"], check))
+        if statuses:
+            table = table.filter(pc.is_in(table["status"], pa.array(statuses)))
+        return table

@@ -1,0 +1,1 @@
+"""HTTP, for other programs. It reaches data through `Workspace` alone."""
