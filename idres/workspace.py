@@ -12,8 +12,8 @@ from idres.intake.describing import check_identifiable
 from idres.intake.uploads import Upload
 from idres.merging import views
 from idres.pipeline import adding, explaining, run, trying
+from idres.pipeline.acquaintance import Acquaintance, Screening
 from idres.pipeline.adding import Change
-from idres.pipeline.asking import Acquaintance, Screening
 from idres.pipeline.explaining import Explanation
 from idres.recipe import Recipe, default_recipe
 from idres.store import answers, decisions, erasing, files, people, rounds, runs, spot_checks

@@ -12,7 +12,7 @@ import idres
 from idres.base import sql
 from idres.matching import screening
 from idres.matching.splink_model import Predictor
-from idres.pipeline import asking, run
+from idres.pipeline import acquaintance, run
 from idres.recipe import Method, Rule, parse_recipe
 from idres.service import gate
 from idres.service.routes import STALE, application
@@ -171,7 +171,7 @@ def test_applicants_are_found_with_splinks_own_weights(company, sample, monkeypa
     monkeypatch.setattr(
         screening, "_LevelsAlone", lambda con, _, whole: Predictor(con.cursor(), whole)
     )
-    monkeypatch.setattr(screening.Screen, "_speaking", lambda screen, _: screen._model)
+    monkeypatch.setattr(screening.Screener, "_speaking", lambda screen, _: screen._model)
     for record, quick in zip(applicants[:3], found, strict=False):
         by_splink = candidates(client, record)
         for key in ("splink_weight", "probability"):
@@ -272,7 +272,9 @@ def test_while_another_program_has_the_workspace(own, monkeypatch):
 
 def test_a_fault_quotes_no_cell(small, monkeypatch, caplog):
     monkeypatch.setattr(
-        asking, "build_records", lambda rows: sql.rows(rows.cells.con, "SELECT 'Quarrington'::INT")
+        acquaintance,
+        "build_records",
+        lambda rows: sql.rows(rows.cells.con, "SELECT 'Quarrington'::INT"),
     )
     answer = small[0].post("/match", json={"record": {"Name": "Zelda Quarrington"}})
     assert answer.status_code == 500 and "did not foresee" in answer.text

@@ -24,13 +24,13 @@ MEMORY_LIMIT = "30%"
 _BATCH = 122_880  # DuckDB's row group
 _IN_JSON = {pa.string(): "VARCHAR", pa.list_(pa.string()): ["VARCHAR"]}
 _STATEMENTS = 500  # prepared ones that are kept
-_STANDING: ContextVar["Standing | None"] = ContextVar("standing", default=None)
+_RESIDENT: ContextVar["Resident | None"] = ContextVar("resident", default=None)
 
 
 def connect(path: Path | None = None, spill: Path | None = None) -> Connection:
     """Open a database file, or one in memory. Without `spill` it never writes temporary files."""
-    if not (path or spill) and (standing := _STANDING.get()):
-        return standing.con.cursor()
+    if not (path or spill) and (resident := _RESIDENT.get()):
+        return resident.con.cursor()
     return duckdb.connect(
         str(path or ":memory:"),
         config={
@@ -95,9 +95,9 @@ def arrays(con: Connection, query: str, *params: object) -> list[NDArray[Any]]:
 
 def computed(con: Connection, table: pa.Table, columns: str) -> pa.Table:
     """`columns` for each row of a table, in its order."""
-    standing = _STANDING.get()
-    if standing and standing.con is con and set(table.schema.types) <= _IN_JSON.keys():
-        return standing.computed(table, columns)
+    resident = _RESIDENT.get()
+    if resident and resident.con is con and set(table.schema.types) <= _IN_JSON.keys():
+        return resident.computed(table, columns)
     numbered = table.append_column("place", pa.array(np.arange(table.num_rows)))
     with registered(con, numbered=numbered):
         found = arrow(con, f"SELECT place, {columns} FROM numbered")
@@ -125,7 +125,7 @@ def registered(con: Connection, **tables: pa.Table | dict[str, Any]) -> Iterator
         con.unregister(name)
 
 
-class Standing:
+class Resident:
     """A database in memory for the same SQL on a few rows, many times, where planning is all the cost.
 
     While a thread has its `turn`, `connect` gives cursors of it and `computed` prepares each query once.
@@ -140,11 +140,11 @@ class Standing:
     @contextmanager
     def turn(self) -> Iterator[Connection]:
         with self._lock:
-            token = _STANDING.set(self)
+            token = _RESIDENT.set(self)
             try:
                 yield self.con
             finally:
-                _STANDING.reset(token)
+                _RESIDENT.reset(token)
 
     def computed(self, table: pa.Table, columns: str) -> pa.Table:
         """The rows go in as a parameter, because DuckDB plans again whatever reads a table."""

@@ -79,7 +79,7 @@ class _QuickScorer(Scorer):
         return _LevelsAlone(self.con, self.model, self.whole)
 
 
-class Screen:
+class Screener:
     """It only reads what it holds, so threads may share it."""
 
     def __init__(self, problem: engine.Problem) -> None:

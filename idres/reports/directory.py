@@ -19,7 +19,7 @@ class Directory:
     """A copy in memory, so that looking an id up does not open the workspace."""
 
     def __init__(self, con: sql.Connection) -> None:
-        self._scratch = sql.Standing()
+        self._scratch = sql.Resident()
         self.sources = {
             folded(source): source
             for (source,) in sql.rows(con, "SELECT DISTINCT source FROM records ORDER BY 1")

@@ -17,7 +17,7 @@ from idres.fields.kit.signal import Verdict
 from idres.intake.describing import Described, describe
 from idres.intake.table import from_record
 from idres.matching.model import Model
-from idres.matching.screening import Resemblance, Screen
+from idres.matching.screening import Resemblance, Screener
 from idres.merging import plan
 from idres.pipeline import carrying, joining, posing
 from idres.recipe import ColumnSettings, DateOrder, Source
@@ -54,7 +54,7 @@ class Acquaintance:
             raise IdresError("Nothing has been matched yet. Run the matching first.")
         self._recipe, self._files = last.recipe, plan.for_result(con).files
         self._key = bytes.fromhex(schema.get(con, "hash_key") or "")
-        self._scratch = sql.Standing()
+        self._scratch = sql.Resident()
         problem = replace(
             posing.pose(saving.stored_records(con), last.recipe, self._files),
             together=posing.people_now(con),
@@ -62,7 +62,7 @@ class Acquaintance:
         )
         self._lessons = lessons.of_run(con, last)
         problem = joining.as_last_run(con, self._scratch.con, problem)
-        self._screen = Screen(carrying.with_partings(con, problem))
+        self._screen = Screener(carrying.with_partings(con, problem))
         self._person, active = sql.arrays(
             con,
             "SELECT person, active FROM assignments JOIN records USING (record_id) ORDER BY record_id",
