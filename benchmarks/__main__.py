@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import idres
-from benchmarks import checking, inside, parts
+from benchmarks import checking, clients, inside, parts
 
 PARTS: dict[str, Callable[[Path], Iterator[str]]] = {
     "scale": parts.scale,
@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[Path], Iterator[str]]] = {
     "crowds": parts.crowds,
     "app": inside.app,
     "checks": checking.checks,
+    "service": clients.service,
 }
 
 

@@ -37,7 +37,7 @@ def parser() -> argparse.ArgumentParser:
         "--workspace", type=Path, metavar="DIR", help="keep ids and decisions here"
     )
     resolve.add_argument(
-        "--excel", action="store_true", help="also write everything as one workbook"
+        "--excel", action="store_true", help="also write the sign-off pack, as one workbook"
     )
 
     resolve.add_argument(
@@ -53,6 +53,11 @@ def parser() -> argparse.ArgumentParser:
         )
         writer.add_argument(
             "--recipe", type=Path, metavar="FILE", help="settings, as saved from the app"
+        )
+        writer.add_argument(
+            "--semicolons",
+            action="store_true",
+            help="CSV files for an Excel that expects ; and 1,50",
         )
 
     inspect = command(commands.inspect)
@@ -91,6 +96,11 @@ def parser() -> argparse.ArgumentParser:
         user.add_argument("--workspace", type=Path, metavar="DIR", required=True)
 
     handing_over.add_commands(command)
+
+    serve = command(commands.serve)
+    serve.add_argument("--workspace", type=Path, metavar="DIR", required=True)
+    serve.add_argument("--port", type=int, default=8600, metavar="N", help="default: 8600")
+    serve.add_argument("--host", default="127.0.0.1", help="default: this computer only")
 
     sample = command(commands.sample)
     sample.add_argument("folder", type=Path, metavar="DIR")

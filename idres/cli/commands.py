@@ -35,7 +35,11 @@ def resolve(arguments: argparse.Namespace) -> None:
             jobs.add_ready_checks(workspace)
         progress.stage("writing")
         found = workspace.read(
-            jobs.export, arguments.out, excel=arguments.excel, recipe=arguments.recipe
+            jobs.export,
+            arguments.out,
+            excel=arguments.excel,
+            semicolons=arguments.semicolons,
+            recipe=arguments.recipe,
         )
     console.warn(found.warnings)
     for line in (*found.skipped, *found.learned, *found.latest_by):
@@ -67,7 +71,9 @@ def compare(arguments: argparse.Namespace) -> None:
         _named(arguments.new),
         jobs.load_recipe(arguments.recipe),
     )
-    found, warnings = jobs.compare_files(old, new, recipe, arguments.out, console.progress_bar())
+    found, warnings = jobs.compare_files(
+        old, new, recipe, arguments.out, console.progress_bar(), semicolons=arguments.semicolons
+    )
     console.warn(warnings)
     for label, count in found.steps():
         print(f"{label:<40}{count:>10,}")
@@ -189,6 +195,13 @@ def erase(arguments: argparse.Namespace) -> None:
         console.confirm(f"This erases {what}, and cannot be undone.")
     rows = api.erase(arguments.reference, source=arguments.source, workspace=arguments.workspace)
     print(f"{rows:,} row(s) are erased. Files that were exported earlier still hold them.")
+
+
+def serve(arguments: argparse.Namespace) -> None:
+    """answer other programs over HTTP; the token is in IDRES_TOKEN, or is made and printed"""
+    from idres.service import serving  # FastAPI is slow to import
+
+    serving.serve(arguments.workspace, arguments.host, arguments.port)
 
 
 def sample(arguments: argparse.Namespace) -> None:

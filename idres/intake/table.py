@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -39,10 +39,12 @@ class Table:
     notes: tuple[str, ...] = ()  # what was skipped
     warnings: tuple[str, ...] = ()
     row_notes: tuple[RowNote, ...] = ()  # each row that was skipped, or kept in doubt
+    sha256: str = ""  # of the file as it came
 
 
 def read_table(file_name: str, data: bytes, reading: Reading) -> Table:
-    fingerprint = hashlib.sha256(data).hexdigest()[:_FINGERPRINT]
+    sha256 = hashlib.sha256(data).hexdigest()
+    fingerprint = sha256[:_FINGERPRINT]
     said = []
     if reading.chooses_rows and reading.rows_of not in (None, fingerprint):
         reading = replace(reading, keep_rows=None, skip_rows=None)
@@ -60,7 +62,7 @@ def read_table(file_name: str, data: bytes, reading: Reading) -> Table:
     others = [repr(sheet) for sheet in found.sheets if sheet != found.reading.sheet]
     if others and not reading.sheet:
         said.append(f"Only the sheet {found.reading.sheet!r} was read, not {', '.join(others)}.")
-    return replace(table, sheets=found.sheets, warnings=(*said, *table.warnings))
+    return replace(table, sheets=found.sheets, warnings=(*said, *table.warnings), sha256=sha256)
 
 
 def from_frame(name: str, frame: pd.DataFrame, reading: Reading = _AS_READ) -> Table:
@@ -74,6 +76,14 @@ def from_frame(name: str, frame: pd.DataFrame, reading: Reading = _AS_READ) -> T
         return _lay_out(name, grid.Grid(rows, used))
     except IdresError as error:
         raise IdresError(f"{name}: {error}") from None
+
+
+def from_record(name: str, record: Mapping[str, object]) -> Table:
+    """One row that is known to be a person's, so that nothing is searched for a title or a total."""
+    texts = ["" if value is None else grid.cell_text(value) for value in record.values()]
+    cells = _tidy(pa.array(texts, pa.string()))
+    data = pa.table({"row": [2]} | {f"c{at}": cells.slice(at, 1) for at in range(len(cells))})
+    return Table(name, _distinct([header.strip() for header in record]), data, Reading())
 
 
 def _lay_out(file_name: str, found: grid.Grid) -> Table:
