@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,6 +15,7 @@ from idres.base.failures import guarded
 from idres.base.progress import Progress
 from idres.checks import listing
 from idres.export import finding_files, question_sheet, resolved
+from idres.export.loading import load_outputs
 from idres.intake.uploads import Upload
 from idres.jobs import Given, Named, PathLike
 from idres.reports import precision
@@ -32,6 +33,7 @@ class Result:
     resolution_conflicts: pd.DataFrame
     summary: dict[str, Any]
     findings: pd.DataFrame = field(default_factory=pd.DataFrame)
+    load_file: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,8 @@ def resolve(
     recipe: PathLike | None = None,
     excel: bool = False,
     ready_checks: bool = False,
+    template: Given | None = None,
+    value_sources: bool = False,
 ) -> Result:
     """Match paths or DataFrames. A mapping names each source; otherwise a file's stem does."""
     tables: list[Named]
@@ -76,15 +80,20 @@ def resolve(
     else:
         tables = [(None, table) for table in files]
     if out:
-        jobs.check_output(Path(out), tables)
+        jobs.check_output(Path(out), tables, template)
+    elif value_sources:
+        raise IdresError("value_sources writes a file, so it needs out too.")
     with guarded(), Workspace(Path(workspace) if workspace else None) as opened:
+        load = jobs.load_template(template)
         jobs.match(opened, tables, anchor, jobs.load_recipe(recipe), Progress())
         if ready_checks:
             jobs.add_ready_checks(opened)
+        jobs.prepare_load_file(opened, load)
         if out:
-            return opened.read(
-                _result, opened.read(jobs.export, Path(out), excel=excel, recipe=recipe)
+            written = opened.read(
+                jobs.export, Path(out), excel=excel, recipe=recipe, value_sources=value_sources
             )
+            return opened.read(_result, written)
         return opened.read(_result, opened.read(finding_files.summarised))
 
 
@@ -217,7 +226,11 @@ def _result(con: sql.Connection, summary: Summary) -> Result:
     merged, mappings, conflicts = (
         sql.arrow(con, output.query).to_pandas() for output in resolved.tables(con, Selection())[:3]
     )
-    return Result(merged, mappings, conflicts, summary.to_json(), _findings(con))
+    load = load_outputs.of_result(con)
+    more = [said for said in load_outputs.warnings(load) if said not in summary.warnings]
+    totals = replace(summary, warnings=summary.warnings + more).to_json()
+    filled = load_outputs.to_frame(load) if load else pd.DataFrame()
+    return Result(merged, mappings, conflicts, totals, _findings(con), filled)
 
 
 def _findings(con: sql.Connection) -> pd.DataFrame:

@@ -19,10 +19,14 @@ from idres.base.errors import IdresError
 from idres.base.progress import Progress
 from idres.checks import findings, ready_made
 from idres.export import comparison, delivery, finding_files, resolved
+from idres.export.loading import load_outputs
+from idres.export.value_sources import VALUE_SOURCES, write_value_sources
 from idres.intake import health, row_notes
 from idres.intake.describing import describe
+from idres.intake.template import read_template
 from idres.intake.uploads import Upload
 from idres.recipe import MAX_SOURCES, Reading, Recipe, Source, parse_recipe
+from idres.recipe.load import Load
 from idres.reports import compare
 from idres.reports.merged import Selection
 from idres.reports.summary import Summary, cautions
@@ -126,20 +130,42 @@ def _over(recipe: Recipe, stored: Recipe, given: set[str]) -> Recipe:
     return replace(recipe, sources=(*listed.values(), *others), anchor=None)
 
 
-def check_output(folder: Path, tables: Sequence[Named]) -> None:
-    delivery.check_folder(folder, paths_of(tables), resolved.is_output)
+def check_output(folder: Path, tables: Sequence[Named], template: Given | None = None) -> None:
+    given = [*tables, *([] if template is None else [(None, template)])]
+    delivery.check_folder(folder, paths_of(given), resolved.is_output)
+
+
+def load_template(template: Given | None) -> Load | None:
+    return None if template is None else read_template(_upload(None, template, 1, None))
+
+
+def prepare_load_file(workspace: Workspace, template: Load | None) -> None:
+    """A template is kept in the recipe, so later runs fill it too."""
+    if template:
+        workspace.update(lambda recipe: recipe.with_template(template))
+    workspace.give_numbers()
 
 
 def export(
-    con: sql.Connection, folder: Path, *, excel: bool, recipe: PathLike | None = None
+    con: sql.Connection,
+    folder: Path,
+    *,
+    excel: bool,
+    recipe: PathLike | None = None,
+    value_sources: bool = False,
 ) -> Summary:
     """Several files at a time, unless their queries do not fit in memory together. `recipe` is kept."""
+    load = load_outputs.of_result(con)
 
     def write(totals: Callable[[], Summary], at_once: bool) -> Summary:
         writers = resolved.writers(con, Selection(), totals, excel=excel, at_once=at_once)
+        writers |= load_outputs.writers(load) if load else {}
+        if value_sources:
+            writers[VALUE_SOURCES] = partial(write_value_sources, con)
         if recipe and delivery.same_file(Path(recipe), folder / resolved.RECIPE):
             writers[resolved.RECIPE_AS_RUN] = writers.pop(resolved.RECIPE)
         cut = delivery.to_folder(writers, folder, at_once=at_once)
+        cut += load_outputs.warnings(load)
         older = sorted(
             p.name for p in folder.iterdir() if resolved.is_output(p.name) and p.name not in writers
         )

@@ -7,6 +7,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from idres.base import sql
 from idres.base.progress import Progress
 from idres.checks import findings
+from idres.export.loading import filling
 from idres.intake.answer_sheet import read_replies
 from idres.intake.describing import check_identifiable
 from idres.intake.uploads import Upload
@@ -144,6 +145,11 @@ class Workspace:
     def judge_link(self, check: int, place: int, answer: str | None) -> int | None:
         with self._database.writing() as con:
             return spot_checks.judge(con, check, place, answer)
+
+    def give_numbers(self) -> None:
+        """Make a load file's new numbers last. Call it before the file is written."""
+        with self._database.writing() as con:
+            filling.give_numbers(con)
 
     def merge(self, first_person: int, second_person: int, reason: str = "") -> int:
         with self._database.writing() as con:

@@ -43,6 +43,7 @@ def parser() -> argparse.ArgumentParser:
     resolve.add_argument(
         "--ready-checks", action="store_true", help="add the ready-made checks that fit the files"
     )
+    handing_over.add_outputs(resolve)
 
     compare = command(commands.compare)
     compare.add_argument("old", metavar="OLD")

@@ -26,7 +26,8 @@ def app(arguments: argparse.Namespace) -> None:
 def resolve(arguments: argparse.Namespace) -> None:
     """match files and write the merged table"""
     tables, progress = [_named(text) for text in arguments.files], console.progress_bar()
-    jobs.check_output(arguments.out, tables)
+    jobs.check_output(arguments.out, tables, arguments.template)
+    template = jobs.load_template(arguments.template)
     with Workspace(arguments.workspace, linger=60) as workspace:
         jobs.match(
             workspace, tables, arguments.anchor, jobs.load_recipe(arguments.recipe), progress
@@ -34,8 +35,13 @@ def resolve(arguments: argparse.Namespace) -> None:
         if arguments.ready_checks:
             jobs.add_ready_checks(workspace)
         progress.stage("writing")
+        jobs.prepare_load_file(workspace, template)
         found = workspace.read(
-            jobs.export, arguments.out, excel=arguments.excel, recipe=arguments.recipe
+            jobs.export,
+            arguments.out,
+            excel=arguments.excel,
+            recipe=arguments.recipe,
+            value_sources=arguments.value_sources,
         )
     console.warn(found.warnings)
     for line in (*found.skipped, *found.learned, *found.latest_by):

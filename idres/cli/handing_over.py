@@ -32,6 +32,18 @@ def add_commands(command: Adder) -> None:
         user.add_argument("--workspace", type=Path, metavar="DIR", required=True)
 
 
+def add_outputs(resolve: argparse.ArgumentParser) -> None:
+    resolve.add_argument(
+        "--template",
+        type=Path,
+        metavar="FILE",
+        help="also write load_file.csv in this file's columns",
+    )
+    resolve.add_argument(
+        "--value-sources", action="store_true", help="also write each value's source file and row"
+    )
+
+
 def questions(arguments: argparse.Namespace) -> None:
     """write the open questions as a workbook, for someone who has only Excel"""
     rows = api.questions(workspace=arguments.workspace, out=arguments.out)

@@ -24,6 +24,7 @@ MODEL = "splink_model.json"
 RECIPE, RECIPE_AS_RUN = "recipe.toml", "recipe_as_run.toml"
 _OUTPUT = re.compile(
     r"(resolved_employees|findings)\.(csv|xlsx)|(source_mappings|resolution_conflicts|duplicates_to_fix|.+_with_master_id)\.csv"
+    r"|load_file\.(csv|xlsx)|(new_numbers|value_sources)\.csv"
     r"|recipe_as_run\.toml|summary\.json|splink_model\.json",
     re.IGNORECASE,
 )

@@ -56,15 +56,15 @@ class Cuts:
 
 def write_csv(batches: pa.RecordBatchReader | pa.Table, out: IO[bytes]) -> None:
     """UTF-8 with a byte-order mark, which is what makes Excel read accents rightly."""
-    names = _inert(pa.array(batches.schema.names, pa.string())).to_pylist()
+    names = inert(pa.array(batches.schema.names, pa.string())).to_pylist()
     schema = pa.schema(zip(names, batches.schema.types, strict=True))
     out.write(codecs.BOM_UTF8)
     with pyarrow.csv.CSVWriter(out, schema, write_options=_OPTIONS) as writer:
         for batch in batches.to_batches() if isinstance(batches, pa.Table) else batches:
-            writer.write(pa.record_batch([_inert(column) for column in batch.columns], schema))
+            writer.write(pa.record_batch([inert(column) for column in batch.columns], schema))
 
 
-def _inert(column: pa.Array) -> pa.Array:
+def inert(column: pa.Array) -> pa.Array:
     if not pa.types.is_string(column.type):
         return column
     return changed(column, starts_with(column, _FORMULA_STARTS), _quoted)

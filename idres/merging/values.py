@@ -24,9 +24,15 @@ def rows_of(file: StoredFile) -> str:
     )
 
 
-def per_person(file: StoredFile, inputs: Sequence[Input], among: str = "") -> str:
-    """One row a person, reduced before any join so that duplicates cannot multiply a total."""
+def per_person(
+    file: StoredFile, inputs: Sequence[Input], among: str = "", *, rows: bool = False
+) -> str:
+    """One row a person, reduced before any join so that duplicates cannot multiply a total.
+
+    With `rows`, each value has the numbers of the rows that gave it beside it.
+    """
     values = "".join(f", {_reduced(one)} AS {one.value.cell}" for one in inputs)
+    values += "".join(f", {_rows(one)} AS rows_{one.value.cell}" for one in inputs if rows)
     where = f"WHERE person IN ({among})" if among else ""
     dates = {column.cell: column for one in inputs for column in one.dates}
     more = "".join(f", {filtering.day(column)} AS day_{cell}" for cell, column in dates.items())
@@ -56,14 +62,23 @@ def written(one: Input) -> str:
     return f"CASE WHEN {one.only} THEN {cell} END" if one.only else cell
 
 
-def _reduced(one: Input) -> str:
+def _rows(one: Input) -> str:
+    row = f"CASE WHEN ({written(one)}) IS NOT NULL THEN row END"
+    if one.is_cell:
+        return f"({_reduced(one, row)})::VARCHAR"
+    return f"array_to_string(list_sort(list_distinct(list({row}))), '; ')"
+
+
+def _reduced(one: Input, instead: str = "") -> str:
+    """Where one row's cell is the value, `instead` is taken from that row."""
     cell = written(one)
+    taken = instead or cell
     read = replace(one.value, index=one.column.index)
 
     def of_cell(value: str) -> str:
         return value if cell == read.cell else sql.let(read.cell, cell, value)
 
-    first = f"arg_min({cell}, (record_id, row))"
+    first = f"arg_min({taken}, (record_id, row))"
     if one.reducer == Reducer.SUM:
         return numbers.as_text(f"sum({of_cell(read.number())})")
     if one.reducer == Reducer.COUNT:
@@ -73,17 +88,17 @@ def _reduced(one: Input) -> str:
         return f"nullif(array_to_string({listed}, '; '), '')"
     if one.reducer == Reducer.LATEST:
         days = (f"coalesce(day_{column.cell}, DATE '0001-01-01')" for column in one.dates)
-        return f"arg_max({cell}, ({', '.join([*days, 'row'])}))"
+        return f"arg_max({taken}, ({', '.join([*days, 'row'])}))"
     if one.reducer == Reducer.ANY:
         yes, no = (filtering.says(read.cell, answer) for answer in ("yes", "no"))
         rank = of_cell(f"CASE WHEN {yes} THEN 0 WHEN {no} THEN 2 ELSE 1 END")
-        return f"arg_min({cell}, ({rank}, record_id, row))"
+        return f"arg_min({taken}, ({rank}, record_id, row))"
     if one.reducer in (Reducer.MIN, Reducer.MAX):
         size = read.number() if read.is_amount else f"lower({read.cell})"
         size = of_cell(filtering.day(read) if read.is_date else size)
         ranked = f"CASE WHEN ({size}) IS NOT NULL THEN ({size}, {cell}) END"
-        return f"coalesce(arg_{one.reducer.lower()}({cell}, {ranked}), {first})"
-    return f"min(CASE WHEN wins THEN {cell} END)" if one.winning else first
+        return f"coalesce(arg_{one.reducer.lower()}({taken}, {ranked}), {first})"
+    return f"min(CASE WHEN wins THEN {taken} END)" if one.winning else first
 
 
 def side_by_side(plan: Plan, inputs: Sequence[Input], people: str, among: str = "") -> str:

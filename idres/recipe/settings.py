@@ -16,6 +16,7 @@ from idres.fields.kit.signal import ScorecardPart
 from idres.fields.kit.text import compact
 from idres.recipe.check import Check
 from idres.recipe.conditions import Condition, Preference
+from idres.recipe.load import Load
 
 VERSION = 1
 MAX_SOURCES = 10
@@ -227,6 +228,7 @@ class Recipe:
     sources: tuple[Source, ...] = ()
     checks: tuple[Check, ...] = ()
     job: Job | None = None
+    load: Load | None = None
 
     def __post_init__(self) -> None:
         if len({check.name.lower() for check in self.checks}) < len(self.checks):
@@ -276,6 +278,7 @@ class Recipe:
             self.with_matching(rules=rules),
             sources=tuple(replace(source, name=named(source.name)) for source in self.sources),
             anchor=self.anchor and named(self.anchor),
+            load=self.load and self.load.with_source_name(old, new),
             checks=tuple(
                 check.with_source_name(old, new, (source.name for source in self.sources))
                 for check in self.checks
@@ -290,6 +293,9 @@ class Recipe:
 
     def without_check(self, name: str) -> "Recipe":
         return replace(self, checks=tuple(check for check in self.checks if check.name != name))
+
+    def with_template(self, read: Load) -> "Recipe":
+        return replace(self, load=(self.load or Load()).with_template(read))
 
     def with_matching(self, **changes: Any) -> "Recipe":
         return replace(self, matching=replace(self.matching, **changes))

@@ -1,0 +1,1 @@
+"""Load files: the merged table in the columns of another system's template."""

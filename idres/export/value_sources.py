@@ -1,0 +1,24 @@
+"""Each merged value, with the file and rows that it came from."""
+
+from typing import IO
+
+from idres.base import sql
+from idres.export import delivery
+from idres.export.writers import write_csv
+from idres.merging import plan, provenance
+
+VALUE_SOURCES = "value_sources.csv"
+
+
+def write_value_sources(con: sql.Connection, out: IO[bytes]) -> None:
+    with con.cursor() as own:  # it may be written beside the other files
+        _write(own, out)
+
+
+def as_download(con: sql.Connection) -> bytes:
+    return delivery.to_bytes(lambda out: _write(con, out))
+
+
+def _write(con: sql.Connection, out: IO[bytes]) -> None:
+    query = provenance.value_sources(plan.for_result(con))
+    write_csv(con.sql(query).to_arrow_reader(200_000), out)

@@ -1,0 +1,215 @@
+"""A target system's template is filled from the merged table."""
+
+import re
+from dataclasses import fields, replace
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import idres
+from idres.cli import main
+from idres.export.loading import filling, load_outputs
+from idres.export.loading.name_parts import NameParts, Splitting, name_parts
+from idres.intake.template import read_template
+from idres.intake.uploads import Upload
+from idres.recipe import parse_recipe
+from idres.recipe.load import Load, LoadColumn, Numbering
+from idres.reports.merged import origins
+from idres.workspace import Workspace
+from tests.helpers import matched, read_csv, upload
+
+MANUAL = (Path(__file__).parent.parent / "docs" / "handing-over.md").read_text("utf-8")
+HRIS = """Employee ID,First Name,Last Name,Work Email,Hire Date,Department,Manager ID,SSN
+    001,Ann,Hall,ah@corp.example,2020-03-25,Finance,,412-55-1234
+    002,Omar,Diaz,od@corp.example,2015-01-19,Sales,1,298-41-7788
+    500002,Eva,Novak,en@corp.example,2021-11-30,Sales,002,"""
+# Its numbers clash with the parent's, and Eva works for both.
+ACME = """Staff No,Name,Personal Email,Work Email,Hire Date,Department,Manager ID
+    1,"de la Cruz, Ana M.",ana@mail.example,,03/25/2024,finance,
+    2,Li Wei,,lw@acme.example,01/19/2019,Legal,1
+    3,Eva Novak,,en@corp.example,11/30/2021,Sales,1
+    4,Sam Roy Jr.,,sr@acme.example,07/14/2022,Finance,3
+    5,Kim Beal,,kb@acme.example,08/15/2022,Finance,77"""
+
+
+@pytest.fixture(scope="module")
+def both():
+    return matched(hris=HRIS, acme=ACME)
+
+
+def filled(workspace, headers=None, load=None, **settings):
+    load = load or Load(headers=tuple(headers.split(",")), **settings)
+    workspace.update(lambda recipe: replace(recipe, load=load))
+    found = workspace.read(load_outputs.of_result)
+    return sorted(load_outputs.to_frame(found).values.tolist()), " ".join(found.warnings)
+
+
+def test_columns_go_by_role_and_header_and_the_empty_ones_are_named(both):
+    headers = "Surname*,Given name,E-mail,Home Email,Hire Date (DD.MM.YYYY),DEPARTMENT,SSN,Badge"
+    rows, said = filled(both, headers)
+    assert ["Hall", "Ann", "ah@corp.example", "", "25.03.2020", "Finance", "", ""] in rows
+    assert ["de la Cruz", "Ana", "", "ana@mail.example", "25.03.2024", "finance", "", ""] in rows
+    assert len(rows) == 7
+    assert "Left empty: SSN (idres never writes a government id), Badge (no column fits it)" in said
+    rows, _ = filled(both, "Full Name,Email")
+    assert ["Ann Hall", "ah@corp.example"] in rows
+    assert ["Ana M. de la Cruz", "ana@mail.example"] in rows
+
+
+def test_the_manuals_acquisition(both):
+    load = parse_recipe(re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]).load
+    rows, said = filled(both, load=load)
+    by_old = {row[1]: row for row in rows}
+    new = {old: row[0] for old, row in by_old.items()}
+    assert new["3"] == "500002"
+    assert sorted(new.values()) == [f"50000{n}" for n in range(1, 6)]
+    assert by_old["1"][2:] == ["de la Cruz, Ana M.", "03/25/2024", "US01", "4010", ""]
+    managers = {old: row[-1] for old, row in by_old.items()}
+    assert managers == {"1": "", "2": new["1"], "3": "002", "4": "500002", "5": ""}
+    assert "Cost Centre: 2 value(s) have no translation" in said
+    assert "Manager ID: for 1 person" in said
+    assert all(f.name in MANUAL for kind in (Load, LoadColumn, Numbering) for f in fields(kind))
+
+
+def test_without_new_numbers_a_clashing_manager_is_not_left_in(both):
+    rows, said = filled(both, "Last Name,Employee ID,Manager ID")
+    assert ["Diaz", "002", "001"] in rows
+    assert ["Wei", "", ""] in rows
+    assert ["Roy Jr.", "", "500002"] in rows
+    assert "Employee ID is empty for 4 people" in said
+
+
+def test_a_column_that_is_gone_is_named_with_the_nearest(both):
+    columns = {"Unit": LoadColumn(take="Departmnt"), "Unit 2": LoadColumn(value="")}
+    _, said = filled(both, "Name,Unit,Unit 2", columns=columns | {"Old": LoadColumn(value="x")})
+    assert "Unit (there is no column 'Departmnt' to take; the nearest is 'Department')." in said
+    assert "no column for these settings: Old" in said
+
+
+def test_numbers_that_were_given_out_never_move():
+    workspace = matched(hris=HRIS, acme=ACME)
+    numbers = Numbering(7, prefix="A", digits=3, keep="hris")
+    load = Load(headers=("Last Name", "Employee ID"), people_in=("acme",), numbers=numbers)
+    before = dict(filled(workspace, load=load)[0])
+    assert sorted(before.values()) == ["500002", "A007", "A008", "A009", "A010"]
+    workspace.give_numbers()
+    workspace.erase_person(workspace.find_person("acme:5"))
+    workspace.add([upload("acme", ACME.rpartition("\n")[0] + "\n0A,Abe Abel,,aa@acme.example,,,1")])
+    workspace.run()
+    workspace.rename("hris", "parent")
+    workspace.rename("acme", "bought")
+    after = dict(filled(workspace, load=workspace.recipe().load)[0])
+    del before["Beal"]
+    assert after == before | {"Abel": "A011"}
+    assert workspace.read(filling.fill).new_numbers["bought_id"][-1] == "0A"
+
+
+@pytest.mark.parametrize(
+    ("display", "own", "full", "columns", "parts"),
+    [
+        ("Robert J. Nwosu", (), "Robert J. Nwosu", "", ("Robert", "J.", "Nwosu", "")),
+        ("Mary Ann Hall", (), "Hall, Mary Ann", "", ("Mary Ann", "", "Hall", "")),
+        ("Mary Ann Hall", (), "Hall, Mary Ann", "middle", ("Mary", "Ann", "Hall", "")),
+        ("Juan Garcia Lopez", (), "Garcia Lopez, Juan", "", ("Juan", "", "Garcia Lopez", "")),
+        ("ROBERT NWOSU JR", (), "NWOSU JR,ROBERT", "suffix", ("ROBERT", "", "NWOSU", "JR")),
+        ("Ann Hall", (), "Dr. Ann Hall (On Leave)", "", ("Ann", "", "Hall", "")),
+        ("Wang Wei", (), "Wang Wei", "surname_first", ("Wei", "", "Wang", "")),
+        ("Wang Wei", ("Wei", "", "Wang"), "Wang Wei", "", ("Wei", "", "Wang", "")),
+        ("Robert Nwosu", ("Bob", "", "Nwosu"), "Robert Nwosu", "", ("Robert", "", "Nwosu", "")),
+        ("Bob Nwosu", ("Bob", "", "Nwosu"), "Robert Nwosu", "", ("Bob", "", "Nwosu", "")),
+        ("Иван Петров", ("Иван", "", "Петров"), "", "", ("Иван", "", "Петров", "")),
+        ("Sukarno", (), "Sukarno", "", ("", "", "Sukarno", "")),
+        ("", (), "", "", ("", "", "", "")),
+    ],
+)
+def test_names_in_parts(display, own, full, columns, parts):
+    how = Splitting(*(name == columns for name in Splitting._fields))
+    assert name_parts(display, NameParts(*own), full, how)[:4] == parts
+
+
+@pytest.mark.parametrize(
+    ("data", "headers", "separator"),
+    [
+        (b"Last Name,First Name", ("Last Name", "First Name"), ","),
+        (b"Name\n", ("Name",), ","),
+        (b"Name, Vorname;Ort;PLZ\r\n", ("Name, Vorname", "Ort", "PLZ"), ";"),
+        (b"Workers\nID|Name||Email|\n1|Jo Doe||jo@x.example|\n", ("ID", "Name", "", "Email"), "|"),
+    ],
+)
+def test_templates_as_they_come(data, headers, separator):
+    load = read_template(Upload.of_bytes("t.csv", data))
+    assert (load.headers, load.separator) == (headers, separator)
+
+
+@pytest.mark.parametrize("data", [b"", b",,\n", b"Ann Hall,412-55-1234\n", b"%PDF-1.4"])
+def test_what_is_no_template_is_refused(data):
+    with pytest.raises(idres.IdresError, match=r"^t\.csv: it "):
+        read_template(Upload.of_bytes("t.csv", data))
+
+
+def test_the_command_writes_it_and_the_recipe_repeats_it(write, tmp_path, capsys):
+    people = write("ats.csv", "Name,Email,Note\nZoë Hall,zh@mail.example,=1+1")
+    book = openpyxl.Workbook()
+    book.active.title = "Workers"
+    book.active.append(["Last Name", "First Name", "Note", "Cost Centre"])
+    book.save(tmp_path / "t.xlsx")
+    out, again = tmp_path / "o", tmp_path / "again"
+    command = ["resolve", str(people), "--out", str(out)]
+    assert main([*command, "--template", str(tmp_path / "t.xlsx")]) == 0
+    said = capsys.readouterr().err
+    assert "Left empty: Cost Centre" in said and "Note: 1 value(s) start like a formula" in said
+    expected = "Last Name,First Name,Note,Cost Centre\r\nHall,Zoë,'=1+1,\r\n".encode()
+    assert (out / "load_file.csv").read_bytes() == expected
+    cells = openpyxl.load_workbook(out / "load_file.xlsx")["Workers"][2]
+    assert [(cell.value, cell.data_type) for cell in cells[1:3]] == [("Zoë", "s"), ("=1+1", "s")]
+    result = idres.resolve(people, recipe=out / "recipe.toml", out=again)
+    assert (again / "load_file.csv").read_bytes() == expected
+    assert result.load_file["First Name"].tolist() == ["Zoë"]
+    assert main([*command, "--template", str(out / "load_file.csv")]) == 2
+
+
+def test_each_value_has_its_file_and_rows(write, tmp_path):
+    hris = write(
+        "hris.csv",
+        """Employee ID,Name,Email,Status,Department,SSN
+        1,Ann Hall,ah@corp.example,Terminated,Sales,412-55-1234
+        1,Ann Hall,ah@corp.example,Active,Finance,412-55-1234
+        2,Omar Diaz,od@corp.example,Active,,""",
+    )
+    hours = write(
+        "hours.csv",
+        """Email,Department,Week Ending,Hours,Site
+        od@corp.example,Legal,2024-03-29,8,North
+        ah@corp.example,Legal,2024-03-22,5,East
+        od@corp.example,Legal,2024-03-22,7,South""",
+    )
+    recipe = write(
+        "r.toml",
+        """[[sources]]
+        name = "hris"
+        keep = [{ where = { Status = "Active" } }]
+        [[sources]]
+        name = "hours"
+        columns.Hours = { reduce = "SUM" }
+        columns.Site = { reduce = "LATEST" }""",
+    )
+    out, folder = tmp_path / "o", tmp_path / "w"
+    settings = {"recipe": recipe, "out": out, "workspace": folder, "value_sources": True}
+    idres.resolve([hris, hours], **settings)
+    with Workspace(folder) as workspace:
+        ann = workspace.find_person("hris:1")
+        keys = {origin.column: origin.key for origin in workspace.read(origins, ann)}
+        workspace.pick(ann, keys["Site"], "West")
+    idres.resolve([hris, hours], **settings)
+    rows = read_csv(out / "value_sources.csv")
+    facts = ("value", "source_file", "source_rows", "how")
+    found = {(r["display_name"][:3], r["column"]): tuple(r[name] for name in facts) for r in rows}
+    assert found["Ann", "Department"] == ("Finance", "hris.csv", "3", "winning row")
+    assert found["Oma", "Department"] == ("Legal", "hours.csv", "2", "as given")
+    assert found["Oma", "Hours"] == ("15", "hours.csv", "2; 4", "SUM")
+    assert found["Oma", "Site"] == ("North", "hours.csv", "2", "LATEST")
+    assert found["Ann", "Site"] == ("West", "", "", "decision 1")
+    merged = {row["master_id"]: row for row in read_csv(out / "resolved_employees.csv")}
+    assert all(merged[row["master_id"]][row["column"]] == row["value"] for row in rows)
+    assert "SSN" not in {row["column"] for row in rows}
