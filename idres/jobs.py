@@ -151,6 +151,7 @@ def export(
     folder: Path,
     *,
     excel: bool,
+    semicolons: bool = False,
     recipe: PathLike | None = None,
     value_sources: bool = False,
 ) -> Summary:
@@ -158,7 +159,9 @@ def export(
     load = load_outputs.of_result(con)
 
     def write(totals: Callable[[], Summary], at_once: bool) -> Summary:
-        writers = resolved.writers(con, Selection(), totals, excel=excel, at_once=at_once)
+        writers = resolved.writers(
+            con, Selection(), totals, excel=excel, semicolons=semicolons, at_once=at_once
+        )
         writers |= load_outputs.writers(load) if load else {}
         if value_sources:
             writers[VALUE_SOURCES] = partial(write_value_sources, con)
@@ -179,7 +182,13 @@ def export(
 
 
 def compare_files(
-    old: Named, new: Named, recipe: Recipe | None, out: Path | None, progress: Progress
+    old: Named,
+    new: Named,
+    recipe: Recipe | None,
+    out: Path | None,
+    progress: Progress,
+    *,
+    semicolons: bool = False,
 ) -> tuple[compare.FileComparison, list[str]]:
     """The comparison, and the warnings of the run behind it."""
     if out:
@@ -195,9 +204,10 @@ def compare_files(
         first, second = sorted(file.file_id for file in workspace.files())
         found = workspace.read(compare.compare, first, second)
         warnings = workspace.read(cautions)
-    if out:
-        progress.stage("writing")
-        warnings += delivery.to_folder(comparison.writers(found), out)
+        if out:
+            progress.stage("writing")
+            writers = workspace.read(comparison.writers, found, semicolons=semicolons)
+            warnings += delivery.to_folder(writers, out)
     return found, warnings
 
 

@@ -1,6 +1,6 @@
 """The one door to a workspace, which the pages, the commands and the Python API all use."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -14,6 +14,7 @@ from idres.intake.uploads import Upload
 from idres.merging import views
 from idres.pipeline import adding, explaining, run, trying
 from idres.pipeline.adding import Change
+from idres.pipeline.asking import Acquaintance, Screening
 from idres.pipeline.explaining import Explanation
 from idres.recipe import Recipe, default_recipe
 from idres.store import answers, decisions, erasing, files, people, rounds, runs, spot_checks
@@ -26,7 +27,17 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Report = Callable[Concatenate[sql.Connection, P], T]
 
-__all__ = ["Change", "Explanation", "Receipt", "Report", "StoredFile", "Workspace", "master_id"]
+__all__ = [
+    "Acquaintance",
+    "Change",
+    "Explanation",
+    "Receipt",
+    "Report",
+    "Screening",
+    "StoredFile",
+    "Workspace",
+    "master_id",
+]
 
 
 class Workspace:
@@ -53,6 +64,10 @@ class Workspace:
     @property
     def exists(self) -> bool:
         return self._database.exists
+
+    def stamp(self) -> Hashable:
+        """Changes when any program writes to the workspace. It does not open it."""
+        return self._database.stamp()
 
     def read(self, report: Report[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Call a function of `reports` or `export`, which only read."""
@@ -155,9 +170,9 @@ class Workspace:
         with self._database.writing() as con:
             return decisions.merge(con, first_person, second_person, reason)
 
-    def detach(self, record_id: int, reason: str = "") -> int:
+    def detach(self, record_id: int, reason: str = "", undoing: Sequence[int] = ()) -> int:
         with self._database.writing() as con:
-            return decisions.detach(con, record_id, reason)
+            return decisions.detach(con, record_id, reason, undoing)
 
     def mark(self, record_id: int, *, person: bool, reason: str = "") -> int:
         with self._database.writing() as con:

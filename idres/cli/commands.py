@@ -40,6 +40,7 @@ def resolve(arguments: argparse.Namespace) -> None:
             jobs.export,
             arguments.out,
             excel=arguments.excel,
+            semicolons=arguments.semicolons,
             recipe=arguments.recipe,
             value_sources=arguments.value_sources,
         )
@@ -73,7 +74,9 @@ def compare(arguments: argparse.Namespace) -> None:
         _named(arguments.new),
         jobs.load_recipe(arguments.recipe),
     )
-    found, warnings = jobs.compare_files(old, new, recipe, arguments.out, console.progress_bar())
+    found, warnings = jobs.compare_files(
+        old, new, recipe, arguments.out, console.progress_bar(), semicolons=arguments.semicolons
+    )
     console.warn(warnings)
     for label, count in found.steps():
         print(f"{label:<40}{count:>10,}")
@@ -195,6 +198,13 @@ def erase(arguments: argparse.Namespace) -> None:
         console.confirm(f"This erases {what}, and cannot be undone.")
     rows = api.erase(arguments.reference, source=arguments.source, workspace=arguments.workspace)
     print(f"{rows:,} row(s) are erased. Files that were exported earlier still hold them.")
+
+
+def serve(arguments: argparse.Namespace) -> None:
+    """answer other programs over HTTP; the token is in IDRES_TOKEN, or is made and printed"""
+    from idres.service import serving  # FastAPI is slow to import
+
+    serving.serve(arguments.workspace, arguments.host, arguments.port)
 
 
 def sample(arguments: argparse.Namespace) -> None:

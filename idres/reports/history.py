@@ -10,7 +10,10 @@ from idres.store import files
 
 
 def decisions(
-    con: sql.Connection, search: str = "", only: Sequence[int] | None = None
+    con: sql.Connection,
+    search: str = "",
+    only: Sequence[int] | None = None,
+    limit: int | None = PAGE,
 ) -> list[dict[str, Any]]:
     """Newest first. `before` lists the records concerned, with the person each then had.
 
@@ -28,7 +31,7 @@ def decisions(
         log AS (FROM merge_log JOIN named USING (decision_id)
                 WHERE contains(lower(concat_ws(' ', names, actor, reason, ids_now,
                                                list_transform(before, lambda was: was.master_id))), lower($1))
-                ORDER BY decision_id DESC LIMIT {PAGE}),
+                ORDER BY decision_id DESC LIMIT {limit or "ALL"}),
         earlier AS (SELECT decision_id, list({{'record': {side_by_side.label("records")}, 'master_id': was.master_id,
                                                'match_pass': was.match_pass}}
                                                     ORDER BY was.master_id, record_id) AS before
@@ -45,6 +48,18 @@ def decisions(
     )
     masks = masking.of_result(con) if log else {}
     return [e | {"value": e["value"] and masks.get(e["column_key"], str)(e["value"])} for e in log]
+
+
+def holding(con: sql.Connection, record_id: int) -> list[int]:
+    """The standing answers that put this one record with its person, and that a detach would contradict."""
+    found = sql.rows(
+        con,
+        """SELECT DISTINCT decision_id FROM decided_pairs JOIN merge_log USING (decision_id)
+           WHERE same AND ((a = $1 AND coalesce(len(alongside), 0) = 0) OR (b = $1 AND len(others) = 1))
+           ORDER BY 1""",
+        record_id,
+    )
+    return [number for (number,) in found]
 
 
 def in_words(decision: dict[str, Any]) -> str:

@@ -92,8 +92,10 @@ def merge(con: sql.Connection, first: int, second: int, reason: str = "") -> int
     return _commit(con, [_widened(con, pair)])[0]
 
 
-def detach(con: sql.Connection, record_id: int, reason: str = "") -> int:
-    """One record is none of the others that its person has."""
+def detach(
+    con: sql.Connection, record_id: int, reason: str = "", undoing: Sequence[int] = ()
+) -> int:
+    """One record is none of the others that its person has. `undoing` are answers that said it was."""
     others = sql.rows(
         con,
         "SELECT record_id FROM assignments WHERE person = ? AND record_id <> ? ORDER BY 1",
@@ -102,6 +104,8 @@ def detach(con: sql.Connection, record_id: int, reason: str = "") -> int:
     )
     if not others:
         raise IdresError("That record is already a person of its own.")
+    if undoing:
+        undo_all(con, undoing, reason)
     return _commit(con, [Decision("detach", record_id, [other for (other,) in others], reason)])[0]
 
 
@@ -156,7 +160,14 @@ def undo_all(con: sql.Connection, decision_ids: Sequence[int], reason: str = "")
 
 
 def _commit(con: sql.Connection, decisions: Sequence[Decision]) -> list[int]:
-    standing = sql.rows(con, "SELECT decision_id, same, a, b FROM decided_pairs")
+    detached = [decision.record_id for decision in decisions if decision.kind == "detach"]
+    standing = sql.rows(  # less the pairs that `decided_pairs` will drop for those
+        con,
+        """SELECT decision_id, same, a, b FROM decided_pairs JOIN merge_log USING (decision_id)
+           WHERE NOT (same AND ((list_contains($1::BIGINT[], a) AND coalesce(len(alongside), 0) > 0)
+                                OR (list_contains($1::BIGINT[], b) AND len(others) > 1)))""",
+        detached,
+    )
     made = []
     for decision in decisions:
         own = (decision.record_id, *decision.alongside)
