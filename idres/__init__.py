@@ -16,6 +16,7 @@ from idres.api import (
     note,
     questions,
     resolve,
+    save_adapter,
     spot_check,
     undo,
 )
@@ -38,6 +39,7 @@ __all__ = [
     "note",
     "questions",
     "resolve",
+    "save_adapter",
     "spot_check",
     "undo",
 ]

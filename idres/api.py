@@ -9,6 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from idres import jobs
+from idres.adapters import adapting, library
 from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.failures import guarded
@@ -71,6 +72,7 @@ def resolve(
     ready_checks: bool = False,
     template: Given | None = None,
     value_sources: bool = False,
+    adapters: PathLike | Sequence[PathLike] = (),
 ) -> Result:
     """Match paths or DataFrames. A mapping names each source; otherwise a file's stem does."""
     tables: list[Named]
@@ -86,7 +88,7 @@ def resolve(
         raise IdresError("value_sources writes a file, so it needs out too.")
     with guarded(), Workspace(Path(workspace) if workspace else None) as opened:
         load = jobs.load_template(template)
-        jobs.match(opened, tables, anchor, jobs.load_recipe(recipe), Progress())
+        jobs.match(opened, tables, anchor, jobs.load_recipe(recipe), Progress(), _listed(adapters))
         if ready_checks:
             jobs.add_ready_checks(opened)
         jobs.prepare_load_file(opened, load)
@@ -110,6 +112,7 @@ def compare(
     out: PathLike | None = None,
     recipe: PathLike | None = None,
     semicolons: bool = False,
+    adapters: PathLike | Sequence[PathLike] = (),
 ) -> Comparison:
     """Who is in one file only, and what changed for the rest."""
     folder = Path(out) if out else None
@@ -120,6 +123,7 @@ def compare(
             jobs.load_recipe(recipe),
             folder,
             Progress(),
+            adapters=_listed(adapters),
             semicolons=semicolons,
         )
     frames = {name: table.to_pandas() for name, table in found.tables.items()}
@@ -236,6 +240,24 @@ def erase(reference: str | None = None, *, source: str | None = None, workspace:
         if reference is not None:
             return opened.erase_person(opened.find_person(reference))
         return opened.erase_source(str(source))
+
+
+def save_adapter(
+    name: str,
+    *,
+    source: str,
+    workspace: PathLike,
+    out: PathLike | None = None,
+    replace: bool = False,
+) -> Path:
+    """Save a source's settings under a name, for any workspace, or else to `out`. Returns the file."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        adapter = adapting.of_source(opened, source, name)
+        return library.write(adapter, Path(out)) if out else library.save(adapter, replace=replace)
+
+
+def _listed(given: PathLike | Sequence[PathLike]) -> Sequence[PathLike]:
+    return [given] if isinstance(given, str | os.PathLike) else given
 
 
 def _result(con: sql.Connection, summary: Summary) -> Result:

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 import duckdb
 import pandas as pd
 
+from idres.adapters import adapting, library
 from idres.base import disk, sql
 from idres.base.disk import folded
 from idres.base.errors import IdresError
@@ -58,6 +59,7 @@ def match(
     anchor: PathLike | None,
     recipe: Recipe | None,
     progress: Progress,
+    adapters: Sequence[PathLike] = (),
 ) -> None:
     """Add the files and run. A recipe replaces the workspace's settings; its other files stay."""
     if not 1 <= len(tables) <= MAX_SOURCES:
@@ -68,6 +70,7 @@ def match(
         _upload(name, table, number, recipe or held)
         for number, (name, table) in enumerate(tables, 1)
     ]
+    uploads = adapting.adapted(uploads, [library.load(adapter) for adapter in adapters])
     given = {folded(upload.source) for upload in uploads}
     if recipe and recipe.sources and not given & {folded(source.name) for source in recipe.sources}:
         raise IdresError(
@@ -189,6 +192,7 @@ def compare_files(
     progress: Progress,
     *,
     semicolons: bool = False,
+    adapters: Sequence[PathLike] = (),
 ) -> tuple[compare.FileComparison, list[str]]:
     """The comparison, and the warnings of the run behind it."""
     if out:
@@ -200,7 +204,7 @@ def compare_files(
         old, new = ("old", old[1]), ("new", new[1])
     recipe = recipe and replace(recipe, checks=())  # they may be about other files
     with Workspace() as workspace:
-        match(workspace, [old, new], None, recipe, progress)
+        match(workspace, [old, new], None, recipe, progress, adapters)
         first, second = sorted(file.file_id for file in workspace.files())
         found = workspace.read(compare.compare, first, second)
         warnings = workspace.read(cautions)

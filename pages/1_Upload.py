@@ -1,6 +1,6 @@
 import streamlit as st
 
-from idres.ui import columns_page, frame, upload_page
+from idres.ui import adapter_parts, columns_page, frame, upload_page
 
 with frame.page("Upload") as workspace:
     upload_page.add_files(workspace)
@@ -8,6 +8,7 @@ with frame.page("Upload") as workspace:
     recipe, files = workspace.recipe(), workspace.files()
     if files:
         with st.container():
+            adapter_parts.offers(workspace, recipe, files)
             columns_page.ask_date_orders(workspace, files, recipe, answered_too=False)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             upload_page.choose_anchor(workspace, recipe)

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from idres.cli import commands, handing_over
+from idres.cli import adapter_commands, commands, handing_over
 from idres.recipe import Job
 
 
@@ -49,6 +49,13 @@ def parser() -> argparse.ArgumentParser:
     compare.add_argument("old", metavar="OLD")
     compare.add_argument("new", metavar="NEW")
     for writer in (resolve, compare):
+        writer.add_argument(
+            "--adapter",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="or its file; for the files that it fits",
+        )
         writer.add_argument(
             "--out", type=Path, metavar="DIR", required=True, help="for the output files"
         )
@@ -97,6 +104,7 @@ def parser() -> argparse.ArgumentParser:
         user.add_argument("--workspace", type=Path, metavar="DIR", required=True)
 
     handing_over.add_commands(command)
+    adapter_commands.add_commands(command)
 
     serve = command(commands.serve)
     serve.add_argument("--workspace", type=Path, metavar="DIR", required=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from idres import api, jobs
+from idres.adapters import adapting
 from idres.base.errors import IdresError
 from idres.checks.findings import tallies
 from idres.cli import console
@@ -29,9 +30,12 @@ def resolve(arguments: argparse.Namespace) -> None:
     jobs.check_output(arguments.out, tables, arguments.template)
     template = jobs.load_template(arguments.template)
     with Workspace(arguments.workspace, linger=60) as workspace:
-        jobs.match(
-            workspace, tables, arguments.anchor, jobs.load_recipe(arguments.recipe), progress
-        )
+        earlier, recipe = workspace.recipe(), jobs.load_recipe(arguments.recipe)
+        jobs.match(workspace, tables, arguments.anchor, recipe, progress, arguments.adapter)
+        if not (recipe or arguments.adapter):
+            console.warn(
+                [f"{said} Add --adapter to use it." for said in adapting.offers(workspace, earlier)]
+            )
         if arguments.ready_checks:
             jobs.add_ready_checks(workspace)
         progress.stage("writing")
@@ -75,7 +79,13 @@ def compare(arguments: argparse.Namespace) -> None:
         jobs.load_recipe(arguments.recipe),
     )
     found, warnings = jobs.compare_files(
-        old, new, recipe, arguments.out, console.progress_bar(), semicolons=arguments.semicolons
+        old,
+        new,
+        recipe,
+        arguments.out,
+        console.progress_bar(),
+        adapters=arguments.adapter,
+        semicolons=arguments.semicolons,
     )
     console.warn(warnings)
     for label, count in found.steps():

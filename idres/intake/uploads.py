@@ -14,6 +14,7 @@ from idres.base.errors import IdresError
 from idres.intake import grid, workbooks
 from idres.intake.table import Table, from_frame, read_table
 from idres.recipe import Reading, Recipe, Source
+from idres.recipe.adapter import Adapter
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Upload:
     content: bytes | pd.DataFrame
     reading: Reading | None = None  # replaces the source's own overrides
     roles_later: bool = False  # take it even if no column says who a row is about
+    adapter: Adapter | None = None  # whose settings its source takes
 
     def __post_init__(self) -> None:
         for name in ("source", "file_name"):
@@ -43,6 +45,9 @@ class Upload:
             raise refusal(error, path) from None
         except IdresError as error:
             raise IdresError(f"{path.name}: {error}") from None
+
+    def through(self, adapter: Adapter) -> "Upload":
+        return replace(self, adapter=adapter, reading=adapter.source.reading)
 
     def applied_to(self, recipe: Recipe) -> Source:
         """The source's settings with this as its file. Case does not make a new source."""

@@ -71,6 +71,9 @@ def add(
                     "one more. Leave it out, or let it replace one of the others."
                 )
             recipe = recipe.with_source(source)
+            if upload.adapter:
+                recipe = upload.adapter.applied_to(recipe, source.name)
+                returned.discard(source.name)
         return recipe
 
     recipe = planned(stored)

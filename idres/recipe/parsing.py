@@ -30,7 +30,7 @@ def parse_recipe(text: str, origin: str = "The recipe") -> Recipe:
         settings = config("recipe") | given
         if isinstance(settings["matching"], dict):
             settings["matching"] = config("recipe")["matching"] | settings["matching"]
-        recipe: Recipe = _typed(Recipe, settings, "")
+        recipe: Recipe = typed(Recipe, settings, "")
     except tomllib.TOMLDecodeError as error:
         raise IdresError(f"{origin} is not valid TOML: {error}.") from None
     except IdresError as error:
@@ -38,7 +38,7 @@ def parse_recipe(text: str, origin: str = "The recipe") -> Recipe:
     return recipe
 
 
-def _typed(kind: Any, value: Any, key: str) -> Any:
+def typed(kind: Any, value: Any, key: str) -> Any:
     """Turn parsed TOML into `kind`, naming the key that does not fit."""
     if isinstance(kind, UnionType):
         kind = get_args(kind)[0]
@@ -49,9 +49,9 @@ def _typed(kind: Any, value: Any, key: str) -> Any:
     if is_dataclass(kind) and isinstance(value, dict):
         return _settings(kind, value, key)
     if get_origin(kind) is tuple and isinstance(value, list):
-        return tuple(_typed(get_args(kind)[0], item, key) for item in value)
+        return tuple(typed(get_args(kind)[0], item, key) for item in value)
     if get_origin(kind) is dict and isinstance(value, dict):
-        return {k: _typed(get_args(kind)[1], item, f"{key}.{k}") for k, item in value.items()}
+        return {k: typed(get_args(kind)[1], item, f"{key}.{k}") for k, item in value.items()}
     if isinstance(kind, type) and issubclass(kind, Enum):
         return _one_of({member.value: member for member in kind}, value, key)
     if type(value) is kind or (kind is float and type(value) is int):
@@ -71,7 +71,7 @@ def _settings(kind: Any, given: dict[str, Any], key: str) -> Any:
         if name not in given and part.default is part.default_factory is MISSING:
             raise IdresError(f"{prefix}{name} is missing.")
     named = {parts[name].name: (item, prefix + name) for name, item in given.items()}
-    return kind(**{name: _typed(hints[name], *found) for name, found in named.items()})
+    return kind(**{name: typed(hints[name], *found) for name, found in named.items()})
 
 
 def _one_of(choices: Mapping[str, Any], value: Any, key: str) -> Any:

@@ -310,7 +310,7 @@ class Recipe:
         )
 
     def to_toml(self) -> str:
-        settings = _plain(self)
+        settings = as_toml(self)
         if not self.checks:
             del settings["checks"]  # so that [[checks]] can be written below the rest
         return tomli_w.dumps(settings)
@@ -326,15 +326,15 @@ def _read_alike(now: Source, before: Source) -> bool:
     )
 
 
-def _plain(value: Any) -> Any:
+def as_toml(value: Any) -> Any:
     if isinstance(value, Role):
         return value.key
     if isinstance(value, Condition):
         return value.to_toml()
     if is_dataclass(value):
-        return _plain({part.name.rstrip("_"): getattr(value, part.name) for part in fields(value)})
+        return as_toml({part.name.rstrip("_"): getattr(value, part.name) for part in fields(value)})
     if isinstance(value, Mapping):
-        items = ((key, item, _plain(item)) for key, item in value.items())
+        items = ((key, item, as_toml(item)) for key, item in value.items())
         # An empty condition says something: any row.
         return {
             key: plain
@@ -342,5 +342,5 @@ def _plain(value: Any) -> Any:
             if isinstance(item, Condition) or (plain is not None and plain != {})
         }
     if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return [as_toml(item) for item in value]
     return value.value if isinstance(value, Enum) else value

@@ -12,6 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from starlette.requests import ClientDisconnect
 
+from idres.adapters import adapting, library
 from idres.base.errors import Busy, IdresError
 from idres.base.parallel import in_background
 from idres.export.finding_list import FindingList
@@ -100,16 +101,23 @@ def match(here: Here, response: Response, applicant: bodies.Applicant) -> Screen
 
 @router.put("/sources/{name}", openapi_extra={"requestBody": _FILE})
 async def put_source(
-    here: Here, request: Request, name: str, file_name: str | None = None
+    here: Here,
+    request: Request,
+    name: str,
+    file_name: str | None = None,
+    adapter: str | None = None,
 ) -> bodies.TakenFile:
-    """Add or replace a source's file. The body is the CSV or Excel file itself."""
+    """Add or replace a source's file. The body is the CSV or Excel file itself.
+
+    `adapter` names a saved one, whose settings the source takes.
+    """
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise HTTPException(415, "Send the file itself as the body, not as a form.")
     try:
         upload = Upload.of_bytes(file_name or name, await request.body(), name)
     except ClientDisconnect:
         raise HTTPException(400, "The file was cut short.") from None
-    return await run_in_threadpool(_take, here.workspace, upload)
+    return await run_in_threadpool(_take, here.workspace, upload, adapter)
 
 
 @router.post("/runs", status_code=202)
@@ -150,15 +158,16 @@ def _noted(recalled: Recalled[T], response: Response) -> T:
     return recalled.value
 
 
-def _take(workspace: Workspace, upload: Upload) -> bodies.TakenFile:
-    workspace.add([upload], strict=True)
+def _take(workspace: Workspace, upload: Upload, adapter: str | None) -> bodies.TakenFile:
+    earlier, adapters = workspace.recipe(), [library.named(adapter)] if adapter else []
+    workspace.add(adapting.adapted([upload], adapters), strict=True)
     recipe, current = workspace.recipe(), workspace.files()
     [file] = (file for file in current if file.source == upload.applied_to(recipe).name)
     return bodies.TakenFile(
         source=file.source,
         rows=file.row_count,
         roles={column.name: column.role.key for column in file.layout.columns},
-        warnings=warnings.about_file(recipe, file, current),
+        warnings=warnings.about_file(recipe, file, current) + adapting.offers(workspace, earlier),
     )
 
 

@@ -93,7 +93,7 @@ def _take_each(
                     upload, doubt = _placed(workspace, upload, arrival)
                     if doubt:
                         raise IdresError(doubt)
-                _add(workspace, upload, arrival)
+                add_one(workspace, upload, arrival)
         except IdresError as error:
             name = f"{upload.file_name}: " * (upload.file_name not in str(error))
             arrival.refused.append(Refusal(upload, f"{name}{error}", upload.sheets()))
@@ -139,7 +139,7 @@ def _placed(workspace: Workspace, upload: Upload, arrival: Arrival) -> tuple[Upl
     return replace(upload, source=free_source(workspace, upload.file_name)), doubt
 
 
-def _add(workspace: Workspace, upload: Upload, arrival: Arrival) -> None:
+def add_one(workspace: Workspace, upload: Upload, arrival: Arrival) -> None:
     def held() -> StoredFile | None:
         return next(
             (f for f in workspace.files() if f.source.lower() == upload.source.lower()), None
@@ -153,6 +153,6 @@ def _add(workspace: Workspace, upload: Upload, arrival: Arrival) -> None:
             arrival.unchanged.append(new)
         elif old and (old.reading.rows_of, old.file_name) != (new.reading.rows_of, new.file_name):
             arrival.replaced.append((old, new))
-        _ORIGINALS[workspace.folder, new.digest] = upload
+        _ORIGINALS[workspace.folder, new.digest] = replace(upload, adapter=None)
     while len(_ORIGINALS) > _KEPT:
         del _ORIGINALS[next(iter(_ORIGINALS))]

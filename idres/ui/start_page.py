@@ -8,7 +8,7 @@ from idres.base.errors import IdresError
 from idres.intake.uploads import Upload
 from idres.recipe import Reducer
 from idres.sample import sample_files
-from idres.ui import arrivals, home, places, running, session, upload_page
+from idres.ui import adapter_parts, arrivals, home, places, running, session, upload_page
 from idres.ui.markup import plain
 
 
@@ -17,7 +17,7 @@ def from_files() -> None:
     dropped = arrivals.drop_zone("Drop your exports here: 1 to 10 CSV or Excel files")
     if dropped:
         arrival.refused.clear()
-    if uploads := dropped or upload_page.refusals(None, arrival):
+    if uploads := adapter_parts.without_adapters(dropped) or upload_page.refusals(None, arrival):
         if arrivals.take_into_new_workspace(uploads, arrival):
             st.session_state.pop("all refused", None)
             places.go("Upload")

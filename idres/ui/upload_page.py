@@ -11,7 +11,7 @@ from idres.intake import health
 from idres.intake.uploads import Upload
 from idres.recipe import Reading, Recipe
 from idres.reports import exports, warnings
-from idres.ui import arrivals, choosing, frame, markup, session, skipped_rows, steady
+from idres.ui import adapter_parts, arrivals, choosing, frame, markup, session, skipped_rows, steady
 from idres.ui.arrivals import Arrival
 from idres.ui.markup import counted, plain
 from idres.workspace import StoredFile, Workspace
@@ -37,7 +37,7 @@ def add_files(workspace: Workspace) -> None:
         "Add files. One named like a source, or like an earlier export, replaces that source's file."
     )
     with st.container():  # always there, so that what follows keeps its place and its state
-        _take(workspace, dropped, by_name=True)
+        _take(workspace, adapter_parts.without_adapters(dropped), by_name=True)
         _take(workspace, refusals(workspace, arrivals.latest()))
         _replacements(workspace, arrivals.latest())
 
@@ -56,15 +56,18 @@ def refusals(workspace: Workspace | None, arrival: Arrival) -> list[Upload]:
         upload, key = refusal.upload, f"refusal-{id(refusal)}"
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.error(plain(refusal.message))
+            adapter = adapter_parts.for_refused(upload, key)
             with st.popover("Try it another way", key=f"{key}-open"), st.form(key, border=False):
                 source = _source_for(workspace, upload) if workspace else upload.source
                 reading = _overrides(upload.reading or Reading(), refusal.sheets)
                 again = st.form_submit_button("Read again")
             dismissed = st.button("Dismiss", key=f"{key}-dismiss")
-        if again or dismissed:
+        if again or dismissed or adapter:
             arrival.refused[:] = [other for other in arrival.refused if other is not refusal]
             if dismissed:
                 st.rerun()
+            if adapter:
+                return [upload.through(adapter)]
             chosen = None if reading == Reading() and not upload.reading else reading
             return [replace(upload, source=source, reading=chosen)]
     return []
@@ -153,6 +156,8 @@ def _show_file(
             reading = _overrides(chosen, file.sheets)
             if st.form_submit_button("Read again"):
                 again += _read_again(workspace, file, reading)
+        with st.popover("Adapter"):
+            adapter_parts.menu(workspace, file)
         with st.popover("Rename"):
             _rename(workspace, file)
         with st.popover("Remove"), steady.showing("remove", file.file_id) as screen:

@@ -1,0 +1,1 @@
+"""Adapters: where they are kept, which of them fit a file, and using one."""

@@ -1,0 +1,46 @@
+"""The commands that save and share adapters. A docstring is its help."""
+
+import argparse
+from pathlib import Path
+
+from idres import api
+from idres.adapters import library
+from idres.cli import console
+from idres.cli.handing_over import Adder
+
+
+def add_commands(command: Adder) -> None:
+    saver, lister = command(save_adapter), command(adapters)
+    saver.add_argument("name", metavar="NAME")
+    saver.add_argument("--source", required=True, help="whose settings are saved")
+    saver.add_argument("--workspace", type=Path, metavar="DIR", required=True)
+    saver.add_argument("--out", type=Path, metavar="FILE.toml", help="write it here instead")
+    change = lister.add_mutually_exclusive_group()
+    change.add_argument("--add", type=Path, metavar="FILE.toml", help="one that was shared")
+    change.add_argument("--remove", metavar="NAME")
+    for writer in (saver, lister):
+        writer.add_argument("--replace", action="store_true", help="a saved one of that name")
+
+
+def save_adapter(arguments: argparse.Namespace) -> None:
+    """save a source's settings under a name, for any workspace"""
+    path = api.save_adapter(
+        arguments.name,
+        source=arguments.source,
+        workspace=arguments.workspace,
+        out=arguments.out,
+        replace=arguments.replace,
+    )
+    print(f"The adapter is in {path}")
+
+
+def adapters(arguments: argparse.Namespace) -> None:
+    """list the saved adapters, or add or remove one"""
+    if arguments.add:
+        library.save(library.load(arguments.add), replace=arguments.replace)
+    if arguments.remove:
+        library.remove(arguments.remove)
+    console.warn(library.unreadable())
+    for adapter in library.saved():
+        print("; ".join([f"{adapter.name}: {len(adapter.headers)} columns", *adapter.in_words()]))
+    print(f"Adapters are kept in {library.folder()}")
