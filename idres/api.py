@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 
 from idres import jobs
+from idres.adapters import adapting, library
 from idres.base import sql
 from idres.base.errors import IdresError
 from idres.base.failures import guarded
 from idres.base.progress import Progress
 from idres.checks import listing
 from idres.export import finding_files, question_sheet, resolved
+from idres.export.loading import load_outputs
 from idres.intake.uploads import Upload
 from idres.jobs import Given, Named, PathLike
 from idres.reports import precision
@@ -32,6 +34,7 @@ class Result:
     resolution_conflicts: pd.DataFrame
     summary: dict[str, Any]
     findings: pd.DataFrame = field(default_factory=pd.DataFrame)
+    load_file: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,9 @@ def resolve(
     excel: bool = False,
     semicolons: bool = False,
     ready_checks: bool = False,
+    template: Given | None = None,
+    value_sources: bool = False,
+    adapters: PathLike | Sequence[PathLike] = (),
 ) -> Result:
     """Match paths or DataFrames. A mapping names each source; otherwise a file's stem does."""
     tables: list[Named]
@@ -77,18 +83,25 @@ def resolve(
     else:
         tables = [(None, table) for table in files]
     if out:
-        jobs.check_output(Path(out), tables)
+        jobs.check_output(Path(out), tables, template)
+    elif value_sources:
+        raise IdresError("value_sources writes a file, so it needs out too.")
     with guarded(), Workspace(Path(workspace) if workspace else None) as opened:
-        jobs.match(opened, tables, anchor, jobs.load_recipe(recipe), Progress())
+        load = jobs.load_template(template)
+        jobs.match(opened, tables, anchor, jobs.load_recipe(recipe), Progress(), _listed(adapters))
         if ready_checks:
             jobs.add_ready_checks(opened)
+        jobs.prepare_load_file(opened, load)
         if out:
-            return opened.read(
-                _result,
-                opened.read(
-                    jobs.export, Path(out), excel=excel, semicolons=semicolons, recipe=recipe
-                ),
+            written = opened.read(
+                jobs.export,
+                Path(out),
+                excel=excel,
+                semicolons=semicolons,
+                recipe=recipe,
+                value_sources=value_sources,
             )
+            return opened.read(_result, written)
         return opened.read(_result, opened.read(finding_files.summarised))
 
 
@@ -99,6 +112,7 @@ def compare(
     out: PathLike | None = None,
     recipe: PathLike | None = None,
     semicolons: bool = False,
+    adapters: PathLike | Sequence[PathLike] = (),
 ) -> Comparison:
     """Who is in one file only, and what changed for the rest."""
     folder = Path(out) if out else None
@@ -109,6 +123,7 @@ def compare(
             jobs.load_recipe(recipe),
             folder,
             Progress(),
+            adapters=_listed(adapters),
             semicolons=semicolons,
         )
     frames = {name: table.to_pandas() for name, table in found.tables.items()}
@@ -227,11 +242,33 @@ def erase(reference: str | None = None, *, source: str | None = None, workspace:
         return opened.erase_source(str(source))
 
 
+def save_adapter(
+    name: str,
+    *,
+    source: str,
+    workspace: PathLike,
+    out: PathLike | None = None,
+    replace: bool = False,
+) -> Path:
+    """Save a source's settings under a name, for any workspace, or else to `out`. Returns the file."""
+    with guarded(), Workspace(Path(workspace)) as opened:
+        adapter = adapting.of_source(opened, source, name)
+        return library.write(adapter, Path(out)) if out else library.save(adapter, replace=replace)
+
+
+def _listed(given: PathLike | Sequence[PathLike]) -> Sequence[PathLike]:
+    return [given] if isinstance(given, str | os.PathLike) else given
+
+
 def _result(con: sql.Connection, summary: Summary) -> Result:
     merged, mappings, conflicts = (
         sql.arrow(con, output.query).to_pandas() for output in resolved.tables(con, Selection())[:3]
     )
-    return Result(merged, mappings, conflicts, summary.to_json(), _findings(con))
+    load = load_outputs.of_result(con)
+    more = [said for said in load_outputs.warnings(load) if said not in summary.warnings]
+    totals = replace(summary, warnings=summary.warnings + more).to_json()
+    filled = load_outputs.to_frame(load) if load else pd.DataFrame()
+    return Result(merged, mappings, conflicts, totals, _findings(con), filled)
 
 
 def _findings(con: sql.Connection) -> pd.DataFrame:

@@ -13,16 +13,21 @@ from typing import Any, TypeAlias
 import duckdb
 import pandas as pd
 
+from idres.adapters import adapting, library
 from idres.base import disk, sql
 from idres.base.disk import folded
 from idres.base.errors import IdresError
 from idres.base.progress import Progress
 from idres.checks import findings, ready_made
 from idres.export import comparison, delivery, finding_files, resolved
+from idres.export.loading import load_outputs
+from idres.export.value_sources import VALUE_SOURCES, write_value_sources
 from idres.intake import health, row_notes
 from idres.intake.describing import describe
+from idres.intake.template import read_template
 from idres.intake.uploads import Upload
 from idres.recipe import MAX_SOURCES, Reading, Recipe, Source, parse_recipe
+from idres.recipe.load import Load
 from idres.reports import compare
 from idres.reports.merged import Selection
 from idres.reports.summary import Summary, cautions
@@ -54,6 +59,7 @@ def match(
     anchor: PathLike | None,
     recipe: Recipe | None,
     progress: Progress,
+    adapters: Sequence[PathLike] = (),
 ) -> None:
     """Add the files and run. A recipe replaces the workspace's settings; its other files stay."""
     if not 1 <= len(tables) <= MAX_SOURCES:
@@ -64,6 +70,7 @@ def match(
         _upload(name, table, number, recipe or held)
         for number, (name, table) in enumerate(tables, 1)
     ]
+    uploads = adapting.adapted(uploads, [library.load(adapter) for adapter in adapters])
     given = {folded(upload.source) for upload in uploads}
     if recipe and recipe.sources and not given & {folded(source.name) for source in recipe.sources}:
         raise IdresError(
@@ -126,8 +133,20 @@ def _over(recipe: Recipe, stored: Recipe, given: set[str]) -> Recipe:
     return replace(recipe, sources=(*listed.values(), *others), anchor=None)
 
 
-def check_output(folder: Path, tables: Sequence[Named]) -> None:
-    delivery.check_folder(folder, paths_of(tables), resolved.is_output)
+def check_output(folder: Path, tables: Sequence[Named], template: Given | None = None) -> None:
+    given = [*tables, *([] if template is None else [(None, template)])]
+    delivery.check_folder(folder, paths_of(given), resolved.is_output)
+
+
+def load_template(template: Given | None) -> Load | None:
+    return None if template is None else read_template(_upload(None, template, 1, None))
+
+
+def prepare_load_file(workspace: Workspace, template: Load | None) -> None:
+    """A template is kept in the recipe, so later runs fill it too."""
+    if template:
+        workspace.update(lambda recipe: recipe.with_template(template))
+    workspace.give_numbers()
 
 
 def export(
@@ -137,16 +156,22 @@ def export(
     excel: bool,
     semicolons: bool = False,
     recipe: PathLike | None = None,
+    value_sources: bool = False,
 ) -> Summary:
     """Several files at a time, unless their queries do not fit in memory together. `recipe` is kept."""
+    load = load_outputs.of_result(con)
 
     def write(totals: Callable[[], Summary], at_once: bool) -> Summary:
         writers = resolved.writers(
             con, Selection(), totals, excel=excel, semicolons=semicolons, at_once=at_once
         )
+        writers |= load_outputs.writers(load) if load else {}
+        if value_sources:
+            writers[VALUE_SOURCES] = partial(write_value_sources, con)
         if recipe and delivery.same_file(Path(recipe), folder / resolved.RECIPE):
             writers[resolved.RECIPE_AS_RUN] = writers.pop(resolved.RECIPE)
         cut = delivery.to_folder(writers, folder, at_once=at_once)
+        cut += load_outputs.warnings(load)
         older = sorted(
             p.name for p in folder.iterdir() if resolved.is_output(p.name) and p.name not in writers
         )
@@ -167,6 +192,7 @@ def compare_files(
     progress: Progress,
     *,
     semicolons: bool = False,
+    adapters: Sequence[PathLike] = (),
 ) -> tuple[compare.FileComparison, list[str]]:
     """The comparison, and the warnings of the run behind it."""
     if out:
@@ -178,7 +204,7 @@ def compare_files(
         old, new = ("old", old[1]), ("new", new[1])
     recipe = recipe and replace(recipe, checks=())  # they may be about other files
     with Workspace() as workspace:
-        match(workspace, [old, new], None, recipe, progress)
+        match(workspace, [old, new], None, recipe, progress, adapters)
         first, second = sorted(file.file_id for file in workspace.files())
         found = workspace.read(compare.compare, first, second)
         warnings = workspace.read(cautions)

@@ -74,13 +74,13 @@ def write_csv(
     batches: pa.RecordBatchReader | pa.Table, out: IO[bytes], separator: str = ","
 ) -> None:
     """UTF-8 with a byte-order mark, which is what makes Excel read accents rightly."""
-    names = _inert(pa.array(batches.schema.names, pa.string())).to_pylist()
+    names = inert(pa.array(batches.schema.names, pa.string())).to_pylist()
     schema = pa.schema(zip(names, batches.schema.types, strict=True))
     out.write(codecs.BOM_UTF8)
     options = pyarrow.csv.WriteOptions(batch_size=4096, delimiter=separator)
     with pyarrow.csv.CSVWriter(out, schema, write_options=options) as writer:
         for batch in batches.to_batches() if isinstance(batches, pa.Table) else batches:
-            writer.write(pa.record_batch([_inert(column) for column in batch.columns], schema))
+            writer.write(pa.record_batch([inert(column) for column in batch.columns], schema))
 
 
 def write_semicolons(sheet: Sheet, out: IO[bytes]) -> None:
@@ -110,7 +110,7 @@ def _with_comma(number: Decimal, shape: str) -> str:
     return f"{written} {currency}".strip()
 
 
-def _inert(column: pa.Array) -> pa.Array:
+def inert(column: pa.Array) -> pa.Array:
     if not pa.types.is_string(column.type):
         return column
     return changed(column, starts_with(column, _FORMULA_STARTS), _quoted)

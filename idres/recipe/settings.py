@@ -16,6 +16,7 @@ from idres.fields.kit.signal import ScorecardPart
 from idres.fields.kit.text import compact
 from idres.recipe.check import Check
 from idres.recipe.conditions import Condition, Preference
+from idres.recipe.load import Load
 
 VERSION = 1
 MAX_SOURCES = 10
@@ -227,6 +228,7 @@ class Recipe:
     sources: tuple[Source, ...] = ()
     checks: tuple[Check, ...] = ()
     job: Job | None = None
+    load: Load | None = None
 
     def __post_init__(self) -> None:
         if len({check.name.lower() for check in self.checks}) < len(self.checks):
@@ -276,6 +278,7 @@ class Recipe:
             self.with_matching(rules=rules),
             sources=tuple(replace(source, name=named(source.name)) for source in self.sources),
             anchor=self.anchor and named(self.anchor),
+            load=self.load and self.load.with_source_name(old, new),
             checks=tuple(
                 check.with_source_name(old, new, (source.name for source in self.sources))
                 for check in self.checks
@@ -291,6 +294,9 @@ class Recipe:
     def without_check(self, name: str) -> "Recipe":
         return replace(self, checks=tuple(check for check in self.checks if check.name != name))
 
+    def with_template(self, read: Load) -> "Recipe":
+        return replace(self, load=(self.load or Load()).with_template(read))
+
     def with_matching(self, **changes: Any) -> "Recipe":
         return replace(self, matching=replace(self.matching, **changes))
 
@@ -304,7 +310,7 @@ class Recipe:
         )
 
     def to_toml(self) -> str:
-        settings = _plain(self)
+        settings = as_toml(self)
         if not self.checks:
             del settings["checks"]  # so that [[checks]] can be written below the rest
         return tomli_w.dumps(settings)
@@ -320,15 +326,15 @@ def _read_alike(now: Source, before: Source) -> bool:
     )
 
 
-def _plain(value: Any) -> Any:
+def as_toml(value: Any) -> Any:
     if isinstance(value, Role):
         return value.key
     if isinstance(value, Condition):
         return value.to_toml()
     if is_dataclass(value):
-        return _plain({part.name.rstrip("_"): getattr(value, part.name) for part in fields(value)})
+        return as_toml({part.name.rstrip("_"): getattr(value, part.name) for part in fields(value)})
     if isinstance(value, Mapping):
-        items = ((key, item, _plain(item)) for key, item in value.items())
+        items = ((key, item, as_toml(item)) for key, item in value.items())
         # An empty condition says something: any row.
         return {
             key: plain
@@ -336,5 +342,5 @@ def _plain(value: Any) -> Any:
             if isinstance(item, Condition) or (plain is not None and plain != {})
         }
     if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return [as_toml(item) for item in value]
     return value.value if isinstance(value, Enum) else value

@@ -8,7 +8,7 @@ from idres.base.errors import IdresError
 from idres.intake.uploads import Upload
 from idres.recipe import Job, Reducer
 from idres.sample import ANSWERS, sample_files
-from idres.ui import arrivals, home, places, running, session, upload_page, ways
+from idres.ui import adapter_parts, arrivals, home, places, running, session, upload_page, ways
 from idres.ui.markup import plain
 
 
@@ -17,7 +17,7 @@ def from_files(job: Job | None) -> None:
     dropped = arrivals.drop_zone(ways.WAYS[job].bring if job else ways.ANY_FILES)
     if dropped:
         arrival.refused.clear()
-    if uploads := dropped or upload_page.refusals(None, arrival):
+    if uploads := adapter_parts.without_adapters(dropped) or upload_page.refusals(None, arrival):
         if arrivals.take_into_new_workspace(uploads, arrival):
             st.session_state.pop("all refused", None)
             ways.set_job(session.workspace_at(home.folder(st.session_state["workspace"])), job)
