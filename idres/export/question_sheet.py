@@ -89,9 +89,6 @@ class Questionnaire:
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.columns())
 
-    def to_bytes(self) -> bytes:
-        return delivery.to_bytes(self.write)
-
     def save(self, path: Path) -> None:
         check_target(path)
         delivery.to_folder({path.name: self.write}, path.parent)
@@ -161,6 +158,14 @@ def of_questions(con: sql.Connection) -> Questionnaire:
 
 def of_spot_check(con: sql.Connection) -> Questionnaire:
     return Questionnaire(asking.drawn_pairs(con), is_spot_check=True)
+
+
+def questions_download(con: sql.Connection) -> bytes:
+    return delivery.to_bytes(of_questions(con).write)
+
+
+def spot_check_download(con: sql.Connection) -> bytes:
+    return delivery.to_bytes(of_spot_check(con).write)
 
 
 def check_target(path: Path) -> None:

@@ -84,8 +84,12 @@ class Load:
         return self.columns.get(header) or next(alike, LoadColumn())
 
     def with_column(self, header: str, **changes: Any) -> "Load":
+        others = {
+            name: one for name, one in self.columns.items() if compact(name) != compact(header)
+        }
+        changed = replace(self.column(header), **changes)
         return replace(
-            self, columns=self.columns | {header: replace(self.column(header), **changes)}
+            self, columns=others if changed == LoadColumn() else others | {header: changed}
         )
 
     def with_template(self, read: "Load") -> "Load":

@@ -76,6 +76,10 @@ def drawn_pairs(con: sql.Connection, place: int | None = None) -> list[AskedPair
     return pairs
 
 
+def count_pairs(con: sql.Connection) -> int:
+    return int(sql.scalar(con, "SELECT count(*) FROM open_questions"))
+
+
 def drawn_links(con: sql.Connection) -> list[DrawnLink]:
     return spot_checks.drawn(con)
 

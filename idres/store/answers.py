@@ -251,7 +251,7 @@ def _take_spot_check(
                 continue
             if was in (SAME, DIFFERENT):
                 raise IdresError(
-                    f"It has been answered {was} already. Change that on the Spot check page."
+                    f"It has been answered {was} already. Change that in the app, under Hand over."
                 )
             made = spot_checks.judge(con, check, place, reply.answer, reply.by, reply.note)
         except IdresError as error:

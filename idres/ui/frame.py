@@ -12,7 +12,12 @@ from idres.ui import home, markup, places, running, session, steady
 from idres.ui.places import PAGES
 from idres.workspace import Workspace
 
-_TOOLS = {"People": "person_search", "Compare": "compare_arrows", "History": "history"}
+_TOOLS = {
+    "People": "person_search",
+    "Compare": "compare_arrows",
+    "History": "history",
+    "Hand over": "outbox",
+}
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ PAGES = {
     "People": "pages/6_People.py",
     "Compare": "pages/7_Compare.py",
     "History": "pages/8_History.py",
+    "Hand over": "pages/10_Hand_over.py",
 }
 START = "Start"
 

@@ -44,6 +44,7 @@ class LoadFile:
     load: Load
     columns: list[Filled]
     new_numbers: dict[str, list[str]]  # the columns of the list of who got which
+    pending: int  # how many of those numbers have not been given out yet
     warnings: list[str]
     choices: list[str]  # all that a column can take
 
@@ -95,7 +96,8 @@ class _Filler:
                 f"The template has no column for these settings: {', '.join(stray)}."
             )
         choices = [*feeding.DERIVED, *values.column_names(roster.result)]
-        return LoadFile(self.load, columns, self._new_numbers(), self.warnings, choices)
+        pending = len(roster.numbers[1])
+        return LoadFile(self.load, columns, self._new_numbers(), pending, self.warnings, choices)
 
     def _filled(self, feed: Feed) -> Filled:
         chosen, loaded = self.load.column(feed.header), self.roster.loaded
@@ -110,15 +112,15 @@ class _Filler:
         is_date = bool(output and any(one.value.is_date for one in output.ranked))
         date_format = chosen.date_format or feeding.date_format_in(feed.header)
         date_format = date_format or (self.load.date_format if is_date else None)
-        table = {_folded(code): written for code, written in chosen.translate.items()}
+        table = {folded_code(code): written for code, written in chosen.translate.items()}
         written, left = {"": table.get("", "")}, []
         for code in codes:
-            found = table.get(_folded(code))
+            found = table.get(folded_code(code))
             if found is None and date_format:
                 found = _as_date(code, date_format)
             written[code] = code if found is None else found
             left += [code] * (found is None)
-        if left and (table or date_format):
+        if left and (table.keys() - {""} or date_format):
             self.warnings.append(
                 f"{feed.header}: {sum(codes[code] for code in left):,} value(s) "
                 f"{'are no dates' if date_format else 'have no translation'}, and are written as they "
@@ -237,7 +239,7 @@ def _as_date(text: str, date_format: str) -> str | None:
     return DATE_PARTS.sub(lambda part: parts[part[0].upper()], date_format)
 
 
-def _folded(code: str) -> str:
+def folded_code(code: str) -> str:
     return " ".join(code.casefold().split())
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.base.errors import IdresError
+from idres.export import delivery
 from idres.export.loading import filling
 from idres.export.loading.filling import LoadFile
 from idres.export.writers import SHEET_ROWS, Cuts, inert, write_csv
@@ -44,6 +45,13 @@ def writers(found: LoadFile) -> dict[str, Callable[[IO[bytes]], object]]:
         columns = {name: pa.array(cells, pa.string()) for name, cells in found.new_numbers.items()}
         files[NEW_NUMBERS] = partial(write_csv, pa.table(columns))
     return files
+
+
+def as_download(con: sql.Connection, name: str) -> bytes:
+    found = filling.fill(con)
+    if found.pending or name not in writers(found):
+        raise IdresError("The load file has changed in another tab. Reload the page.")
+    return delivery.to_bytes(writers(found)[name])
 
 
 def to_frame(found: LoadFile) -> pd.DataFrame:
