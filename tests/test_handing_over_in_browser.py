@@ -48,7 +48,7 @@ def test_questions_go_out_and_come_back_and_the_links_are_checked(app, files, wr
     assert query(stored(app), "SELECT DISTINCT actor FROM merge_log") == [("Dana Whitlock",)]
 
     open_tab(app, "Spot check")
-    press(app, "Draw")
+    press(app, "Draw the links")
     for done, answer in enumerate(["Different people", "Same person", "Same person"]):
         expect(app.page.get_by_text(f"{done} of 3 checked")).to_be_visible()
         press(app, answer)
@@ -68,6 +68,7 @@ def test_questions_go_out_and_come_back_and_the_links_are_checked(app, files, wr
 
 def test_a_template_is_filled_for_an_acquisition(app, write):
     app.match([write("hris.csv", HRIS), write("acme.csv", ACME)])
+    app.page.set_viewport_size({"width": 1366, "height": 1300})  # scrolling closes an open list
     app.go("Hand over")
     open_tab(app, "Load file")
     app.drop(write("t.csv", "Employee ID,Last Name,Hire Date,Company,Department,Manager ID,Badge"))
@@ -81,7 +82,6 @@ def test_a_template_is_filled_for_an_acquisition(app, write):
     app.type("Constant", "US01")
     app.choose("Change the column", "Department")
     grid = app.page.get_by_test_id("stDataFrame").last
-    grid.scroll_into_view_if_needed()
     place = {"x": grid.bounding_box()["width"] - 40, "y": 48}
     grid.hover(position=place)
     grid.click(position=place, delay=150)

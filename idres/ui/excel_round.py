@@ -32,7 +32,9 @@ def take_back(workspace: Workspace, place: str) -> None:
     state = st.session_state
     with st.form(f"take back {place}", border=False, clear_on_submit=True):
         file = st.file_uploader("The answered workbook")
-        by = st.text_input("Who answered", placeholder="If the workbook does not say", width=320)
+        by = st.text_input(
+            "Who answered", placeholder="Leave empty to go by the workbook", width=320
+        )
         submitted = st.form_submit_button("Take the answers")
     if submitted and file is None:
         st.error("Choose the answered workbook first.")

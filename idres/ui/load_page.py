@@ -46,7 +46,8 @@ def show(workspace: Workspace) -> None:
     if found:
         with top:
             _downloads(workspace, found, unsaved)
-            markup.warnings(found.warnings)
+            if found.warnings:  # none is folded away, as any of them can spoil a load
+                st.warning("  \n".join(map(plain, found.warnings)))
         with preview:
             _preview(found)
     with st.expander("Another template"):

@@ -59,7 +59,7 @@ def _draw(workspace: Workspace, earlier: Precision | None) -> None:
             width=200,
             help="With none wrong, 100 show that about 94% or more are right, and 400 about 98.5%.",
         )
-        drawn = st.form_submit_button("Draw", type="secondary" if earlier else "primary")
+        drawn = st.form_submit_button("Draw the links", type="secondary" if earlier else "primary")
     if drawn and earlier and earlier.answered:
         session.confirm(
             f"A new check takes the place of check {earlier.number} and its "
