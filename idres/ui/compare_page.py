@@ -94,6 +94,9 @@ def lists(workspace: Workspace, found: FileComparison) -> None:
         "changes": sum(count["people"] for count in found.change_counts),
         "crosswalk": counts.end - counts.joiners - counts.awaiting_new,
     }
+    sizes |= {
+        name: len(table) for name, table in found.tables.items() if name not in sizes and len(table)
+    }
     labels = {name: f"{plain(found.titles()[name])} ({size:,})" for name, size in sizes.items()}
     shown = choosing.tab(labels, "list")
     _list(workspace, found, shown, sizes[shown])
@@ -125,6 +128,8 @@ def _list(workspace: Workspace, found: FileComparison, name: str, size: int) -> 
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"{size:,} rows, {PAGE} to a page.", width="content")
             st.pagination(pages, key=key, persist_state="page")
+    if name not in _LISTS and size == PAGE:
+        st.caption(markup.showing(size, "row"))
     if name == "changes":
         st.altair_chart(charts.changes(found.change_counts), width="stretch")
 
