@@ -69,6 +69,7 @@ class FileComparison:
     pairs: list[PairOutcome]
     not_compared: list[LeftOut]
     control_totals: list[ControlTotal]
+    duplicates: int
     early_joiners: int  # hired before the older file was made, yet not in it
     inputs: list[plan.Input]
     sums: dict[str, dict[str, Decimal]]  # for each list of people, each summed column's total
@@ -134,8 +135,10 @@ class FileComparison:
                 ]
             )
         ]
-        if twice := self.tables["duplicates_to_fix"].num_rows:
-            found.append(f"{twice:,} record(s) repeat someone who is already in the same file.")
+        if self.duplicates:
+            found.append(
+                f"{self.duplicates:,} record(s) repeat someone who is already in the same file."
+            )
         if self.early_joiners:
             found.append(
                 f"{self.early_joiners:,} people are only in {self.new.file_name}, yet were hired "
@@ -244,6 +247,7 @@ def compare(
         outcomes,
         paired.left_out,
         [total for file in (old, new) for total in control_totals.of_file(con, file, operands)],
+        sql.scalar(con, f"SELECT count(*) FROM ({queries['duplicates_to_fix']})"),
         sql.scalar(
             con,
             f"SELECT count(*) FROM placed WHERE state = 'only' AND old_row IS NULL AND person IN ({early})",

@@ -10,12 +10,20 @@ from idres.merging.plan import for_files
 from idres.reports import compare
 from idres.reports.compare import FileComparison, Side
 from idres.reports.queue import PAGE
-from idres.ui import charts, choosing, markup, places, policies_page, session, steady
+from idres.ui import (
+    charts,
+    choosing,
+    markup,
+    places,
+    policies_page,
+    session,
+    steady,
+    translations_tab,
+)
 from idres.ui.markup import counted, plain
 from idres.ui.preparing import offer
 from idres.workspace import Workspace
 
-_LISTS = ("only_in_old", "only_in_new", "awaiting_review", "changes", "crosswalk")
 _HEADINGS = {
     "master_id": "Id",
     "name": "Name",
@@ -38,12 +46,14 @@ def choose(workspace: Workspace) -> FileComparison | None:
         moves = st.session_state.get(f"movers-{old}-{new}")
         moves = None if moves is None else tuple(moves)
 
-        for label, name in (
-            ("Workbook", comparison.WORKBOOK),
-            ("CSV files", downloads.COMPARISON_ZIP),
-        ):
-            offer(workspace, label, name, downloads.of_comparison, name, old, new, moves)
-    pages = tuple((name, st.session_state.get(_page_key(name, old, new), 1) - 1) for name in _LISTS)
+        build, pack, zipped = downloads.of_comparison, comparison.WORKBOOK, downloads.COMPARISON_ZIP
+        offer(workspace, "Sign-off pack", pack, build, pack, old, new, moves, primary=True)
+        with st.popover("CSV files"):
+            offer(workspace, "With commas", zipped, build, zipped, old, new, moves)
+            offer(workspace, "With semicolons", zipped, build, zipped, old, new, moves, True)
+    pages = tuple(
+        (name, st.session_state.get(_page_key(name, old, new), 1) - 1) for name in compare.TABLES
+    )
     return session.cached(workspace, compare.compare, old, new, moves, PAGE, pages)
 
 
@@ -94,12 +104,18 @@ def lists(workspace: Workspace, found: FileComparison) -> None:
         "changes": sum(count["people"] for count in found.change_counts),
         "crosswalk": counts.end - counts.joiners - counts.awaiting_new,
     }
-    sizes |= {
-        name: len(table) for name, table in found.tables.items() if name not in sizes and len(table)
-    }
+    if found.duplicates:
+        sizes["duplicates_to_fix"] = found.duplicates
     labels = {name: f"{plain(found.titles()[name])} ({size:,})" for name, size in sizes.items()}
-    shown = choosing.tab(labels, "list")
-    _list(workspace, found, shown, sizes[shown])
+    waiting = len(translations_tab.to_confirm(found))
+    labels["columns"] = "Columns" + f" ({waiting} to confirm)" * bool(waiting)
+    # The first list that has anyone in it, so that a clean migration opens on its exceptions.
+    if choosing.kept("list") is None:
+        choosing.keep("list", next((name for name, size in sizes.items() if size), "columns"))
+    if (shown := choosing.tab(labels, "list")) == "columns":
+        translations_tab.show(workspace, found)
+    else:
+        _list(workspace, found, shown, sizes[shown])
 
 
 def _list(workspace: Workspace, found: FileComparison, name: str, size: int) -> None:
@@ -128,8 +144,6 @@ def _list(workspace: Workspace, found: FileComparison, name: str, size: int) -> 
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"{size:,} rows, {PAGE} to a page.", width="content")
             st.pagination(pages, key=key, persist_state="page")
-    if name not in _LISTS and size == PAGE:
-        st.caption(markup.showing(size, "row"))
     if name == "changes":
         st.altair_chart(charts.changes(found.change_counts), width="stretch")
 

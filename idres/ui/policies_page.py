@@ -19,7 +19,10 @@ _AS_IT_IS = "–"
 
 
 def ask_which_is_newer(workspace: Workspace, recipe: Recipe, plan: Plan) -> None:
-    for pair in snapshots.undecided(recipe, plan)[:1]:
+    rosters = workspace.read(snapshots.two_rosters, plan)
+    for warning in snapshots.about_rosters(rosters):
+        st.info(plain(warning))
+    for pair in snapshots.undecided(recipe, plan, rosters)[:1]:
         with (
             steady.showing("newer", pair) as screen,
             st.container(border=True, horizontal=True, vertical_alignment="center"),

@@ -40,9 +40,11 @@ def headline(workspace: Workspace) -> int:
     with st.container(horizontal=True, vertical_alignment="center", key="headline"):
         st.metric("People", f"{everyone:,}", width=130)
         st.metric("Open questions", f"{questions:,}", width="stretch")
-        download(workspace, "Download merged CSV", MERGED, Selection(), primary=True)
+        download(workspace, "Download sign-off pack", resolved.WORKBOOK, Selection(), primary=True)
+        download(workspace, "Download merged CSV", MERGED, Selection())
         with st.popover("More downloads"):
-            download(workspace, "Everything, as one Excel workbook", resolved.WORKBOOK, Selection())
+            label = "The merged CSV, with semicolons"
+            offer(workspace, label, MERGED, downloads.of_result, MERGED, Selection(), True)
             download(
                 workspace, "Everything, as CSV files in a zip", downloads.RESULT_ZIP, Selection()
             )
@@ -50,7 +52,8 @@ def headline(workspace: Workspace) -> int:
             download(workspace, "The model, for Splink", resolved.MODEL, Selection())
             st.caption(
                 "Everything: the merged table, each of your files with master\\_id added, "
-                "the open conflicts and the duplicates to fix."
+                "the open conflicts and the duplicates to fix. The pack has the same, and keeps the "
+                "zeros that Excel strips from a CSV's ids."
             )
     return questions
 
