@@ -42,11 +42,15 @@ def headline(workspace: Workspace) -> int:
         st.metric("Open questions", f"{questions:,}", width="stretch")
         if checked := bool(workspace.recipe().checks):
             findings_view.download(workspace)
-        download(workspace, "Download merged CSV", MERGED, Selection(), primary=not checked)
+        download(
+            workspace, "Download sign-off pack", resolved.WORKBOOK, Selection(), primary=not checked
+        )
+        download(workspace, "Download merged CSV", MERGED, Selection())
         with st.popover("More downloads"):
             if checked:
                 findings_view.download(workspace, as_csv=True)
-            download(workspace, "Everything, as one Excel workbook", resolved.WORKBOOK, Selection())
+            label = "The merged CSV, with semicolons"
+            offer(workspace, label, MERGED, downloads.of_result, MERGED, Selection(), True)
             download(
                 workspace, "Everything, as CSV files in a zip", downloads.RESULT_ZIP, Selection()
             )
@@ -54,7 +58,8 @@ def headline(workspace: Workspace) -> int:
             download(workspace, "The model, for Splink", resolved.MODEL, Selection())
             st.caption(
                 "Everything: the merged table, each of your files with master\\_id added, "
-                "the open conflicts and the duplicates to fix."
+                "the open conflicts and the duplicates to fix. The pack has the same, and keeps the "
+                "zeros that Excel strips from a CSV's ids."
             )
     return questions
 
