@@ -9,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from idres import IdresError
 from idres.base.paths import HOME_VARIABLE, app_root
+from idres.cli import main
 from idres.fields.kit.role import OTHER
 from idres.intake.uploads import Upload
 from idres.recipe import Policy, Reading, Rule
@@ -354,3 +355,16 @@ def test_an_exact_id_is_found_first_and_a_policy_settles_its_column():
     assert key not in workspace.read(queue.settled_columns)
     workspace.update(lambda recipe: recipe.with_column("b", "Dept", policy=Policy.OVERWRITE))
     assert key in workspace.read(queue.settled_columns)
+    give(workspace, "b", "b.csv", "Email,Dept\na@x.example,Audit\na@x.example,Legal")
+    workspace.run()
+    assert key not in workspace.read(queue.settled_columns)
+
+
+def test_the_command_says_when_an_undo_needs_a_run(folder, capsys):
+    workspace = matched(
+        folder=folder, a="ID,Email\n1,ann@x.example", b="ID,Email\nB7,ann@x.example"
+    )
+    workspace.detach(workspace.find_record("b:B7"))
+    workspace.run()
+    main(["undo", "--workspace", str(folder)])
+    assert "Run idres resolve" in capsys.readouterr().out

@@ -13,7 +13,7 @@ from idres.checks.findings import tallies
 from idres.cli import console
 from idres.cli.launch import launch
 from idres.export import finding_files
-from idres.reports import merged
+from idres.reports import history, merged
 from idres.reports.weights import adjustment_words
 from idres.sample import write_sample
 from idres.workspace import Workspace
@@ -170,7 +170,11 @@ def note(arguments: argparse.Namespace) -> None:
 
 def undo(arguments: argparse.Namespace) -> None:
     """withdraw a decision, by default the latest"""
-    print(f"Decision {api.undo(arguments.decision, workspace=arguments.workspace)} is undone.")
+    number = api.undo(arguments.decision, workspace=arguments.workspace)
+    print(f"Decision {number} is undone.")
+    with Workspace(Path(arguments.workspace)) as workspace:
+        if workspace.read(history.decisions, only=[number])[0]["needs_run"]:
+            print("The last run relied on it. Run idres resolve to work out those links afresh.")
 
 
 def explain(arguments: argparse.Namespace) -> None:

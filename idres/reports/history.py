@@ -74,7 +74,7 @@ def in_words(decision: dict[str, Any]) -> str:
         "person": f"Marked {first} as a person",
         "not_a_person": f"Marked {first} as not a person",
         "explain": f"Explained {(decision['column_key'] or '').partition(':')[2]!r} for {first}",
-        "undo": f"Undid decision {decision['undoes']}",
+        "undo": f"Undid decision {decision['undoes']}, about {first}",
     }[decision["kind"]]
 
 

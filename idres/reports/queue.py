@@ -105,15 +105,23 @@ def value_conflict_counts(con: sql.Connection) -> list[tuple[str, str, int]]:
 
 
 def settled_columns(con: sql.Connection) -> set[str]:
-    """The keys of the columns for which the analyst has said whose value wins."""
-    recipe = files.recipe(con)
+    """The keys of the columns for which the analyst has said whose value wins.
+
+    No policy chooses between a person's rows in one file, so a column where those differ stays open.
+    """
+    recipe, result = files.recipe(con), plan.for_result(con)
 
     def is_settled(output: plan.Output) -> bool:
         later = conflicts.rivals(output)[1:]
         chosen = [recipe.source(one.file.source).column(one.column.name).policy for one in later]
         return Policy.OVERWRITE in chosen or all(chosen)
 
-    return {output.key for output in plan.for_result(con).shown if is_settled(output)}
+    settled = {
+        output.key for output in result.shown if conflicts.rivals(output) and is_settled(output)
+    }
+    within = f"""SELECT DISTINCT column_key FROM ({conflicts.value_conflicts(result)})
+                 WHERE sources[2] = sources[1] || ' (2)'"""
+    return settled and settled - {key for (key,) in sql.rows(con, within)}
 
 
 def value_conflicts(con: sql.Connection, column_key: str) -> list[dict[str, Any]]:

@@ -131,9 +131,9 @@ def _placed(workspace: Workspace, upload: Upload, arrival: Arrival) -> tuple[Upl
     """The upload under the source that its name stands for. In doubt, under a new one, and why."""
     found = workspace.read(exports.sources_for, upload.file_name) or [upload.source]
     if len(found) > 1:
-        doubt = f"it could be the next export of {' or '.join(found)}. Say which below."
+        doubt = f"it could be the next export of {' or '.join(found)}. Say which, under Try it another way."
     elif found[0].lower() in map(str.lower, arrival.accepted):
-        doubt = f"another of these files has just become {found[0]}. Say below what this one is."
+        doubt = f"another of these files has just become {found[0]}. Say what this one is, under Try it another way."
     else:
         return replace(upload, source=found[0]), None
     return replace(upload, source=free_source(workspace, upload.file_name)), doubt

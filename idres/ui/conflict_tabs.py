@@ -42,18 +42,18 @@ def values(workspace: Workspace) -> None:
         for row in found
     )
     left, right = st.columns([3, 1])
-    by_person = {row["person"]: row for row in found}
+    disputes = {(row["person"], *row["sources"]): row for row in found}
     with left:
         ticked = choosing.rows(
-            shown, list(by_person), f"values-{key}", height=290, selection_mode="single-row"
+            shown, list(disputes), f"values-{key}", height=290, selection_mode="single-row"
         )
     with right:
         if not ticked:
             st.caption("Tick a row to pick or type the right value for that person.")
-        for person in ticked:
-            st.caption(plain(by_person[person]["display_name"] or master_id(person)))
-            choices = list(dict.fromkeys(filter(None, by_person[person]["values"])))
-            value_picker(workspace, person, key, choices)
+        for row in map(disputes.__getitem__, ticked):
+            st.caption(plain(row["display_name"] or master_id(row["person"])))
+            choices = list(dict.fromkeys(filter(None, row["values"])))
+            value_picker(workspace, row["person"], key, choices)
 
 
 def value_picker(workspace: Workspace, person: int, column_key: str, choices: list[str]) -> None:

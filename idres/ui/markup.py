@@ -16,6 +16,7 @@ STYLE = """<style>
 [data-testid=stHeaderActionElements] {display: none}
 .stElementContainer:has([data-unseen]) {display: none}
 [class*=st-key-steady-] button[aria-disabled=true] {opacity: .6}
+[data-testid=stToastContainer] {top: auto; bottom: 1rem}
 h1 {font-size: 1.8rem !important; padding: .3rem 0 !important}
 h3 {font-size: 1.15rem !important; padding: .4rem 0 .1rem !important}
 [data-testid=stMetricValue] {font-size: 1.6rem}
