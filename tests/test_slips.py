@@ -355,7 +355,7 @@ def test_an_exact_id_is_found_first_and_a_policy_settles_its_column():
     assert key not in workspace.read(queue.settled_columns)
     workspace.update(lambda recipe: recipe.with_column("b", "Dept", policy=Policy.OVERWRITE))
     assert key in workspace.read(queue.settled_columns)
-    give(workspace, "b", "b.csv", "Email,Dept\na@x.example,Audit\na@x.example,Legal")
+    give(workspace, "b", "b.csv", "ID,Email,Dept\nB1,a@x.example,Audit\nB2,a@x.example,Legal")
     workspace.run()
     assert key not in workspace.read(queue.settled_columns)
 
