@@ -19,6 +19,7 @@ from idres.base.disk import folded
 from idres.base.errors import IdresError
 from idres.base.progress import Progress
 from idres.checks import findings, ready_made
+from idres.comparing.file_comparison import FileComparison
 from idres.export import comparison, delivery, finding_files, resolved
 from idres.export.loading import load_outputs
 from idres.export.value_sources import VALUE_SOURCES, write_value_sources
@@ -193,7 +194,7 @@ def compare_files(
     *,
     semicolons: bool = False,
     adapters: Sequence[PathLike] = (),
-) -> tuple[compare.FileComparison, list[str]]:
+) -> tuple[FileComparison, list[str]]:
     """The comparison, and the warnings of the run behind it."""
     if out:
         delivery.check_folder(out, paths_of([old, new]), comparison.is_output)

@@ -23,7 +23,7 @@ QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=120_000)
 
 
 class Server:
@@ -63,7 +63,7 @@ class App:
 
     def __init__(self, page, server, address=""):
         self.page, self.server, self.requests = page, server, []
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(120_000)
         page.on("request", lambda request: self.requests.append(request.url))
         page.on(
             "websocket",

@@ -151,6 +151,21 @@ def test_second_accounts_and_service_accounts():
     )
 
 
+def test_a_surname_in_a_login_is_no_affix_and_no_mark_of_a_service():
+    workspace = matched(
+        ad="""Name,Username
+            Anna Berg,anna\nBen Ortiz,ben\nTom Walsh,tom\nKim Novak,kim
+            Anna Lee,anna.lee\nBen Lee,ben.lee\nTom Lee,tom.lee\nDa Kim,da.kim
+            Robert Service,robert.service"""
+    )
+    assert (groups(workspace), query(workspace, "FROM members WHERE is_company")) == (set(), [])
+
+
+def test_kinds_of_worker_are_no_dependants():
+    staff = "ID,Name,Relationship\n1,Ida Marsh,Employee\n2,Otto Lund,Agency\n3,Rosa Vidal,Vendor"
+    assert len(groups(matched(hris=staff, pay=ROSTER))) == 3
+
+
 FAMILIES = """Subscriber ID,Name,Relationship,DOB,Premium
     S1,Ida Marsh,Employee,1980-02-13,100
     S1,Jayden Marsh,Child,2015-06-17,10

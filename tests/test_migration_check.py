@@ -1,13 +1,16 @@
 """Two systems that write everything differently, and the few faults between them."""
 
+import io
 import random
 from dataclasses import replace
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
 from idres.comparing.translations import CodeList, Factor, code_list, factor
+from idres.export import downloads
 from idres.fields.kit.dialling import same_number
 from idres.intake.uploads import Upload
 from idres.recipe import Comparing, parse_recipe
@@ -100,7 +103,7 @@ def test_what_is_confirmed_stands_and_can_be_edited(migrated):
     learned["Band Pay"] = replace(learned["Band Pay"], translation=Factor(1.03))
     recipe = before
     for pair in learned.values():
-        recipe = pair.kept_in(recipe, "old")
+        recipe = pair.kept_in(recipe, "old", "new")
     recipe = recipe.with_column("old", "Load", compare=Comparing())
     migrated.update(lambda _: parse_recipe(recipe.to_toml()))
     found = migrated.read(compare.compare, 1, 2)
@@ -120,6 +123,32 @@ def test_a_sources_own_code_list_is_no_change_between_its_exports():
     workspace.run()
     [change] = workspace.read(compare.compare, 1, 2).tables["changes"].to_pylist()
     assert (change["old_value"], change["new_value"]) == ("S20", "S30")
+
+
+def test_what_may_be_a_fault_is_pointed_out():
+    people = staff(12)[["Name", "Work Email"]]
+    old = people.assign(Salary=[f"{500 + n}.25" for n in range(12)], Site=[*SITES] * 4)
+    new = people.assign(
+        Salary=[f"{500 + n}25" for n in range(12)], Site=["Leeds", "York", "York"] * 4
+    )
+    old["Company Match"], new["Company Match"] = [100, 200] * 6, [103, 206] * 6
+    old["Fee"] = "SEK 900"
+    new = pd.concat([new, new[:1].assign(Salary="7")])
+    workspace = matched(old=old.to_csv(index=False), new=new.to_csv(index=False))
+    found = workspace.read(compare.compare, 1, 2)
+    assert found.change_counts[0] == {"column": "Company Match", "kind": "changed", "people": 12}
+    assert (
+        "Salary: both files head it alike, yet everyone's value is in another unit."
+        in found.signs()
+    )
+    assert "Site: S20 and S30 all became York." in found.signs()
+    assert found.tables["duplicates_to_fix"]["differs_in"].to_pylist() == ["Salary"]
+    assert [total.total for total in found.control_totals if total.measure == "Fee"] == [10_800]
+    data = workspace.read(downloads.of_comparison, "comparison.xlsx", 1, 2, None)
+    rows = openpyxl.load_workbook(io.BytesIO(data))["Changes"].values
+    assert sum(row[6] for row in rows if row[4] == "Company Match") == 1854
+    workspace.update(lambda r: r.with_column("old", "Site", compare=Comparing(source="another")))
+    assert "Site" in workspace.read(compare.compare, 1, 2).fields
 
 
 def test_two_companies_are_not_two_exports_of_one_system():
@@ -142,6 +171,11 @@ def test_two_companies_are_not_two_exports_of_one_system():
         ([("Sales", "Support", 9)], 0, None),  # everyone moved
         ([("Sales", "Legal", 9), ("Legal", "Legal", 9)], 18, None),  # one went into another
         ([("1", "a", 5), ("1", "b", 5), ("2", "a", 5), ("2", "b", 5)], 0, None),
+        ([("1", "a", 9), ("2", "b", 9), ("3", "3", 3)], 3, {"1": "a", "2": "b"}),  # not translated
+        ([("1", "a", 9), ("2", "b", 9), ("3", "UNMAPPED", 3)], 0, {"1": "a", "2": "b"}),
+        ([("Senior Buyer", "Senior Buy", 9), ("Fleet Driver", "Fleet Driv", 9)], 0, None),
+        ([("Y", "No", 9), ("N", "Yes", 9)], 0, None),
+        ([("Y", "Yes", 9), ("N", "No", 9)], 0, {"Y": "Yes", "N": "No"}),
         ([("1", "a", 1), ("2", "b", 1), ("3", "c", 1)], 0, None),
     ],
 )
@@ -159,6 +193,7 @@ PAY = np.arange(41_017.0, 90_000, 977)
         (PAY, (PAY / 2080).round(4), (0, 4), Factor(1, 2080, 0.00005)),
         (PAY, np.floor(PAY / 26 * 100) / 100, (0, 2), Factor(1, 26, 0.01)),
         ((PAY / 2080).round(2), PAY, (2, 0), Factor(2080, 1, 10.4)),
+        (PAY // 1000, PAY // 1000 * 2080 + 1000 * (PAY > 85_000), (0, 0), Factor(2080)),
         (PAY, PAY * 1.03, (0, 2), None),
         (PAY, (PAY * 1.03 / 12).round(2), (0, 2), None),
         (PAY, PAY * 2, (0, 0), None),

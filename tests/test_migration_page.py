@@ -40,6 +40,6 @@ def test_translations_are_confirmed_and_edited_and_the_pack_has_them(app, write)
     app.click("Save")
     expect(app.page.get_by_role("tab", name="Changes (7)")).to_be_visible()
     told = stored(app).recipe().source("legacy").column("Band Pay").compare
-    assert told == Comparing("Band Pay", 1.03, 1, 0, False)
+    assert told == Comparing("Band Pay", 1.03, 1, 0, False, "loaded")
     book = openpyxl.load_workbook(io.BytesIO(app.download("Sign-off pack")[1]))
     assert [row[-1] for row in book["Translations"].values][1:] == [True] * 5

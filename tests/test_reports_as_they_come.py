@@ -93,6 +93,12 @@ def log(subtotal, days=(16, 17, 18)):
         (log("{id},Total,,{sum}") + ",Everyone,,72", [5, 9, 13, 14], []),
         (log(",,,{sum}", days=(16, 17)), [4, 7, 10], []),
         (log(""), [], []),
+        ("Name,Hours\nAnn Hall,8\nLi Wei,12\nXu Bo,20\nThandiwe Dlamini,40", [], [5]),
+        (
+            "ID,Name,Code,Sum\n1,Ann Hall,MED,50\n,,DEN,25\n,,HSA,75\n2,Li Wei,MED,60\n3,Xu Bo,MED,7\n4,Bo Chen,MED,9",
+            [],
+            [3, 4],
+        ),
         ("Name,Dept,Hours\nAnn Hall,Ops,8\nLi Wei,Ops,8\nXu Bo,,16\nKofi Mensah,Ops,8", [], [4]),
         ("Name,Hours\nAnn Hall,5\nLi Wei,6\nFinance,11\nXu Bo,7\nMary Diaz,9\nOps,16", [4, 7], []),
     ],
@@ -127,6 +133,23 @@ def test_merged_cells_go_to_each_row_but_an_amount_counts_once():
         ["7", "Ann Hall", "Mon", "16"],
         ["7", "Ann Hall", "Tue", None],
     ]
+
+
+def test_a_merged_amount_counts_once_wherever_it_stands():
+    cells = [
+        ["Name", "Salary", "Email", "Course"],
+        ["Ann Hall", 50000, "ah@x.example", "A"],
+        [None] * 3 + ["B"],
+    ]
+    assert [row[1] for row in rows(read(xlsx(cells, ["A2:A3", "B2:B3", "C2:C3"])))] == [
+        "50000",
+        None,
+    ]
+
+
+def test_a_name_below_the_total_is_skipped_with_a_warning():
+    found = read(STAFF + ",Total,,213.00\n,Thandiwe Dlamini,,17.00")
+    assert "Skipped row 9 (Thandiwe Dlamini | 17.00), in doubt" in said(found)
 
 
 def test_names_written_once_are_pointed_out_and_can_be_filled_down():

@@ -1,12 +1,13 @@
 """Each file's rows and amounts, split by where their people are, so that an auditor can tie them to the file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from idres.base import sql
 from idres.comparing.stayers import Operand
 from idres.merging.values import rows_of
+from idres.recipe import Reducer
 from idres.store.files import StoredFile
 
 _STATES = ("both", "awaiting", "only")
@@ -21,20 +22,33 @@ class ControlTotal:
     awaiting: Decimal
     only: Decimal
     left_out: Decimal  # dependants, and rows that the source's `rows` leaves out
+    unreadable: int  # cells
 
 
 def of_file(
     con: sql.Connection, file: StoredFile, operands: Sequence[Operand]
 ) -> list[ControlTotal]:
     """It reads the table `placed`."""
-    measures = {"rows": "1"} | {
-        operand.name: operand.digits.number(operand.input.column.cell)
+    amounts = {
+        operand.input.column: operand.digits
         for operand in operands
         if operand.input.file is file
         and operand.digits
         and operand.is_amount
-        and operand.input.is_cell
+        and operand.input.reducer != Reducer.COUNT
     }
+    cells = ["1", *(column.cell for column in amounts)]
+    measures = {"rows": "1"} | {
+        column.name: replace(
+            digits, decimal_comma=column.decimal_comma or digits.decimal_comma
+        ).number(column.cell)
+        for column, digits in amounts.items()
+    }
+    counts = (
+        f"count({cell}) - count({value})"
+        for cell, value in zip(cells, measures.values(), strict=True)
+    )
+    unreadable = sql.rows(con, f"SELECT {', '.join(counts)} FROM {file.cells}")[0]
     sums = ", ".join(f"coalesce(sum({value}), 0)::DECIMAL(38, 6)" for value in measures.values())
     placed = f"SELECT row, state FROM {rows_of(file)} JOIN placed USING (person)"
     by_state = {
@@ -47,5 +61,6 @@ def of_file(
     parts = [by_state.get(state, [Decimal(0)] * len(measures)) for state in (*_STATES, None)]
     totals = sql.rows(con, f"SELECT {sums} FROM {file.cells}")[0]
     return [
-        ControlTotal(file.file_name, *row) for row in zip(measures, totals, *parts, strict=True)
+        ControlTotal(file.file_name, *row)
+        for row in zip(measures, totals, *parts, unreadable, strict=True)
     ]

@@ -31,6 +31,7 @@ class PairOutcome:
     by_values: bool
     confirmed: bool
     as_code: bool | None  # for columns of digits: whether they are compared as text
+    doubts: tuple[str, ...] = ()
 
     @property
     def is_notable(self) -> bool:
@@ -45,9 +46,9 @@ class PairOutcome:
             "the same value" + {True: ", as text", False: ", as a number", None: ""}[self.as_code]
         )
 
-    def kept_in(self, recipe: Recipe, source: str) -> Recipe:
+    def kept_in(self, recipe: Recipe, source: str, against: str) -> Recipe:
         """With this pair set for the old file's source, so that it is no longer learned."""
-        told, codes = Comparing(self.new_column, as_code=self.as_code), {}
+        told, codes = Comparing(self.new_column, as_code=self.as_code, source=against), {}
         if isinstance(found := self.translation, Factor):
             told = replace(told, times=found.times, over=found.over, within=found.within)
         if isinstance(found, CodeList):
@@ -73,6 +74,7 @@ def of_pairs(con: sql.Connection, pairs: Sequence[ColumnPair]) -> list[PairOutco
             pair.as_code
             if all(s.input.column.role.any_type for s in (pair.old, pair.new))
             else None,
+            () if pair.confirmed else tuple(pair.doubts()),
         )
         for pair, people in zip(
             pairs, sql.rows(con, f"SELECT {said} FROM {STAYERS}")[0], strict=True

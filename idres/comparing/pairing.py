@@ -17,7 +17,7 @@ from idres.fields.kit.layout import Column
 from idres.fields.manager import MANAGER_EMAIL, MANAGER_NAME
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, NAMING
 from idres.merging.plan import Input, Plan
-from idres.recipe import Comparing, Policy, Source
+from idres.recipe import ColumnSettings, Comparing, Policy, Source
 from idres.store.files import StoredFile
 
 _SPARE = 1_000_000  # column numbers that the plan does not use
@@ -40,6 +40,15 @@ class ColumnPair:
         """Whether digits are compared as text. None if neither column is one of digits."""
         found = [side.digits.is_code for side in (self.old, self.new) if side.digits]
         return any(found) if found else None
+
+    def doubts(self) -> list[str]:
+        """Why the analyst should look before taking this for a translation."""
+        if isinstance(self.translation, CodeList):
+            return self.translation.doubts()
+        percent = any(side.digits and side.digits.is_percent for side in (self.old, self.new))
+        headed_alike = text.compact(self.old.name) == text.compact(self.new.name)
+        said = "both files head it alike, yet everyone's value is in another unit"
+        return [said] * bool(self.translation and headed_alike and not percent)
 
 
 @dataclass(frozen=True)
@@ -92,7 +101,12 @@ def pair_up(stayers: Stayers, plan: Plan, every: Sequence[Input], settings: Sour
             )
     pairs, one_source = [], plan.files[0].source == plan.files[1].source
     for name in list(old):
-        if (told := settings.column(name).compare) and not told.to:
+        if (told := settings.column(name).compare) and told.source not in (
+            None,
+            plan.files[1].source,
+        ):
+            settings = replace(settings, columns=settings.columns | {name: ColumnSettings()})
+        elif told and not told.to:
             leave_out("old", name, "you left it out")
         elif told and (other := plan.files[1].layout.named(told.to)) and other.name in new:
             codes = settings.column(name).translate
@@ -199,6 +213,7 @@ def _may_be_codes(old: Operand, new: Operand) -> bool:
     columns = old.input.column, new.input.column
     return (
         not (old.is_amount and new.is_amount)
+        and not (old.digits and new.digits and old.digits.places + new.digits.places)
         and not any(c.is_date or c.hashed or c.role.on_screen for c in columns)
         and not all(c.role in _NEVER_CODES for c in columns)
     )

@@ -15,7 +15,7 @@ SAMPLE = 5_000  # cells that a column is judged by
 _NUMBER = rf"(?:[A-Z]{{3}}\s?)?(?:{numbers.SHAPE})\s?(?:%|[A-Z]{{3}})?"
 _PADDED = r"0\d+|\d{12,}"  # a spreadsheet would spoil either
 _MOSTLY = 0.8
-_CURRENCY = r"[$€£¥₹]|USD|EUR|GBP|CHF|CAD|AUD"
+_CURRENCY = r"[$€£¥₹]|[A-Z]{3}"
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,11 @@ class Digits:
     decimal_comma: bool
     places: int  # the most decimals that it shows
     currency: str  # that most of its cells name, if any
+    is_percent: bool
 
     def number(self, cell: str) -> str:
-        return numbers.number(f"rtrim({cell}, '% ')", self.decimal_comma)
+        bare = f"regexp_replace({cell}, '^[A-Z]{{3}} ?| ?([A-Z]{{3}}|%)$', '', 'g')"
+        return sql.let("bare", bare, numbers.number("bare", self.decimal_comma))
 
 
 def of(column: Column, cells: Sequence[str]) -> Digits | None:
@@ -42,13 +44,16 @@ def of(column: Column, cells: Sequence[str]) -> Digits | None:
     places = max((len(found[1]) for cell in cells if (found := decimals.search(cell))), default=0)
     named = Counter(filter(None, map(currency_in, cells)))
     usual = next((mark for mark, n in named.most_common(1) if 2 * n > len(cells)), "")
-    words, known = set(text.words(column.name)), config("comparing")
+    words, known = text.words(column.name), config("comparing")
+    says_code = set(words) & set(known["code_words"]) or set(words[-1:]) & set(
+        known["code_endings"]
+    )
     is_code = (
         not column.role.any_type
         or text.share(cells, _PADDED) > 0
-        or (not words.isdisjoint(known["code_words"]) and words.isdisjoint(known["amount_words"]))
+        or (bool(says_code) and set(words).isdisjoint(known["amount_words"]))
     )
-    return Digits(is_code and not usual, comma, places, usual)
+    return Digits(is_code and not usual, comma, places, usual, text.mostly(cells, ".*%"))
 
 
 def currency_in(cell: str) -> str:

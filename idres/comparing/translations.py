@@ -1,8 +1,9 @@
 """How one file's values are written in another: a code list, or a factor with its rounding."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,13 +20,28 @@ _FEWEST_PEOPLE = 3
 _PEOPLE_A_CODE = 2
 _FEWEST_ROLLED_UP = 3  # people, for a code to be given a value that another code has
 _NEAR = 0.05  # how far rounding may move the usual ratio from a unit
-_AS_GOOD = 0.03  # a stricter rounding is preferred, though this share of people then disagrees
+_CENT = 0.005
+_SHORTEST_CUT = 8  # letters; a shorter start of a value may be its code
 EXACTLY = 1e-6
 
 
 @dataclass(frozen=True)
 class CodeList:
     codes: Mapping[str, str]  # the commonest first
+    thin: tuple[str, ...] = field(
+        default=(), compare=False
+    )  # codes that too few people have to bear them out
+
+    def doubts(self) -> list[str]:
+        """What was learned here and could as well be a fault."""
+        values = Counter(self.codes.values())
+        rolled = [
+            f"{' and '.join(c for c, v in self.codes.items() if v == value)} all became {value}"
+            for value, count in values.items()
+            if count > 1
+        ]
+        thin = "; ".join(f"{code} is {self.codes[code]}" for code in self.thin[:_IN_WORDS])
+        return rolled[:_IN_WORDS] + [f"only one or two people show that {thin}"] * bool(thin)
 
     def words(self) -> str:
         shared = defaultdict(list)
@@ -81,14 +97,30 @@ def code_list(counts: Sequence[tuple[str, str, int]], shared: int) -> CodeList |
             fits = is_most and count >= _FEWEST_ROLLED_UP
         else:
             fits = count == max(by_code[code].values())
-        if fits and code not in codes:
+        if fits and code not in codes and not _is_a_fault(code, value):
             codes[code] = value
     if sum(by_code[code][value] for code, value in codes.items()) < _AGREEING * people:
         return None
     # Everyone going from one value to another is a move, unless one is short for the other.
     if len(set(codes.values())) == 1 and not all(_abbreviates(*pair) for pair in codes.items()):
         return None
-    return CodeList(codes)
+    thin = (code for code, value in codes.items() if by_code[code][value] < _FEWEST_ROLLED_UP)
+    return CodeList(codes, tuple(thin))
+
+
+def _is_a_fault(code: str, value: str) -> bool:
+    """What a load does to every holder of a code: leaves it, falls back, cuts it short or turns it round."""
+    known, (old, new) = config("comparing"), (code.lower(), value.lower())
+    sides = [
+        {word in known["yes"] for word in (old, new)},
+        {word in known["no"] for word in (old, new)},
+    ]
+    return (
+        (old == new and any(map(str.isdigit, old)))
+        or bool(re.fullmatch(known["fallbacks"], new) and not _abbreviates(old, new))
+        or (len(old) > len(new) >= _SHORTEST_CUT and old.startswith(new))
+        or all(len(side) == 2 for side in sides)
+    )
 
 
 def _abbreviates(one: str, other: str) -> bool:
@@ -111,8 +143,14 @@ def factor(old: Floats, new: Floats, places: tuple[int, int]) -> tuple[Factor, f
         if abs(usual * over / times - 1) <= _NEAR
         for found in _roundings(times, over, places)
     ]
-    best = max((share for _, share in tried), default=0)
-    good = [one for one in tried if one[1] >= max(best - _AS_GOOD, _AGREEING)]
+    # The strictest rounding that most people meet, or a looser one would swallow the faults. Rounding to
+    # the cent or finer can hide none, so it is taken wherever it explains more.
+    good = [one for one in tried if one[1] >= _AGREEING]
+    fine = [
+        one for one in good if one[0].within <= min(_CENT, 0.5 * 10.0 ** -places[1]) + EXACTLY**2
+    ]
+    if fine:
+        return min(fine, key=lambda one: (-one[1], one[0].within))
     return min(good, key=lambda one: (one[0].within, -one[1]), default=None)
 
 

@@ -1,20 +1,24 @@
 """The files of a comparison, and its sign-off pack."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from functools import partial
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from idres.base import sql
 from idres.comparing import quantities
+from idres.comparing.file_comparison import TABLES, FileComparison
 from idres.comparing.translations import CodeList
 from idres.export import pack, typed
 from idres.export.resolved import Writer
-from idres.export.writers import Row, Sheet, write_csv, write_semicolons, write_workbook
-from idres.reports.compare import TABLES, FileComparison
+from idres.export.workbook import Row, write_workbook
+from idres.export.writers import Sheet, Typed, write_csv, write_semicolons
 from idres.reports.summary import cautions
 
 WORKBOOK = "comparison.xlsx"
+_UNCONFIRMED = " (learned from the files, and not confirmed)"
 
 
 def is_output(name: str) -> bool:
@@ -39,7 +43,28 @@ def writers(
     return csvs | {WORKBOOK: partial(write_workbook, front, every)}
 
 
+def _changes(con: sql.Connection, found: FileComparison) -> Sheet:
+    """Each value is typed as its own column is."""
+    table = found.tables["changes"]
+    cells: dict[str, dict[Hashable, Typed]] = defaultdict(dict)
+    read = {
+        (one.file is found.old, one.column.name): quantities.as_read(one) for one in found.inputs
+    }
+    for pair in (pair for pair in found.pairs if pair.exceptions and not pair.as_code):
+        sides = {
+            "old_value": read.get((True, pair.old_column)),
+            "new_value": read.get((False, pair.new_column)),
+        }
+        own = table.filter(pc.equal(table["column"], pair.old_column))
+        columns = {header: [column] for header, column in sides.items() if column}
+        for header, values in typed.sheet(con, "", own, columns).typed.items():
+            cells[header] |= {(pair.old_column, text): value for text, value in values.items()}
+    return Sheet("Changes", table, cells, typed_by="column")
+
+
 def _sheet(con: sql.Connection, found: FileComparison, name: str) -> Sheet:
+    if name == "changes":
+        return _changes(con, found)
     listed = {
         "only_in_old": [found.old],
         "only_in_new": [found.new],
@@ -65,7 +90,11 @@ def _codes(found: FileComparison) -> list[Sheet]:
 
 def _body(found: FileComparison) -> list[Row]:
     ties = [
-        (f"{t.file_name}: {t.measure}", t.total, (t.both, t.awaiting, t.only, t.left_out))
+        (
+            pack.measure(t.file_name, t.measure, t.unreadable),
+            t.total,
+            (t.both, t.awaiting, t.only, t.left_out),
+        )
         for t in found.control_totals
     ]
     totals = [
@@ -75,7 +104,13 @@ def _body(found: FileComparison) -> list[Row]:
     ]
     movers = [f"Movers ({', '.join(found.mover_fields) or 'no field chosen'})", found.movers]
     pairs = [
-        [f"{p.old_column} to {p.new_column}", p.agree, p.exceptions, p.rule] for p in found.pairs
+        [
+            f"{p.old_column} to {p.new_column}",
+            p.agree,
+            p.exceptions,
+            p.rule + _UNCONFIRMED * (p.is_notable and not p.confirmed),
+        ]
+        for p in found.pairs
     ]
     changes = [[count["column"], count["people"], count["kind"]] for count in found.change_counts]
     return [

@@ -11,7 +11,8 @@ from idres.base import sql
 from idres.checks import findings, listing
 from idres.checks.findings import STATUSES, Tally
 from idres.export import typed
-from idres.export.writers import Cuts, Sheet, write_csv, write_semicolons, write_workbook
+from idres.export.workbook import write_workbook
+from idres.export.writers import Cuts, Sheet, write_csv, write_semicolons
 from idres.fields.kit.layout import Column
 from idres.fields.kit.role import OTHER
 from idres.merging import plan

@@ -8,7 +8,8 @@ from importlib.metadata import version
 import pyarrow as pa
 
 from idres.base import sql
-from idres.export.writers import TO_FILL, Row, Sheet
+from idres.export.workbook import TO_FILL, Row
+from idres.export.writers import Sheet
 from idres.reports import history, precision
 from idres.store import decisions, runs
 from idres.store.files import StoredFile
@@ -61,6 +62,10 @@ def control_totals(
     """Each total of a file, its parts, and what the parts leave of it, which should be nothing."""
     rows = [[name, total, *split, total - sum(split)] for name, total, split in totals]
     return section(["Control totals", "In the file", *parts, "Difference"], rows)
+
+
+def measure(of: str, what: str, unreadable: int) -> str:
+    return f"{of}: {what}" + f" (less {unreadable:,} that are not numbers)" * bool(unreadable)
 
 
 def decision_sheet(con: sql.Connection) -> Sheet:

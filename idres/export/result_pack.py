@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.export import finding_files, pack
-from idres.export.writers import Cuts, Row, Sheet, write_workbook
+from idres.export.workbook import Row, write_workbook
+from idres.export.writers import Cuts, Sheet
 from idres.merging import plan
 from idres.reports.summary import PASS_LABELS, Summary, other_amounts
 
@@ -30,8 +31,7 @@ def _body(con: sql.Connection, found: Summary, result: plan.Plan) -> list[Row]:
     ]
     ties = [
         (
-            f"{t.source}: {t.measure}"
-            + f" (less {t.unreadable:,} that are not numbers)" * bool(t.unreadable),
+            pack.measure(t.source, t.measure, t.unreadable),
             t.total,
             (t.matched, t.awaiting_review, t.unmatched, t.left_out),
         )

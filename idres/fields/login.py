@@ -33,10 +33,12 @@ def _recognise(role: Role, _header: Sequence[str], values: Sequence[str]) -> Rol
 
 
 def _read(cells: Cells) -> Parts:
-    marks = "|".join(config("names")["service_logins"])
+    known = config("names")
+    marks = "|".join(known["service_logins"])
+    behind = "|".join(m for m in known["service_logins"] if m not in known["service_surnames"])
 
     def is_a_service(cell: str) -> str:
-        return f"CASE WHEN regexp_matches({login(cell)}, '^({marks})[-_.0-9]|[-_.]({marks})[0-9]*$') THEN 'yes' END"
+        return f"CASE WHEN regexp_matches({login(cell)}, '^({marks})[-_.0-9]|[-_.]({behind})[0-9]*$') THEN 'yes' END"
 
     return {
         LOGINS: cells.each(LOGIN, login),

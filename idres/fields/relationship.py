@@ -21,9 +21,12 @@ def dependant(cell: str) -> str:
 
 
 def _recognise(role: Role, _header: Sequence[str], values: Sequence[str]) -> Role:
-    """A column with no subscriber in it is about someone else, such as an emergency contact."""
-    own = sum(text.compact(value) in config("names")["subscribers"] for value in values)
-    return role if _FEWEST_SUBSCRIBERS * len(values) <= own else OTHER
+    """With no subscriber it is about, say, an emergency contact. With no kin, it is a kind of worker."""
+    known = config("names")
+    others = [word for word in map(text.compact, values) if word not in known["subscribers"]]
+    has_subscribers = _FEWEST_SUBSCRIBERS * len(values) <= len(values) - len(others)
+    has_kin = not others or text.mostly(others, known["dependants"])
+    return role if has_subscribers and has_kin else OTHER
 
 
 RELATIONSHIP = Role("relationship", "Relationship to the subscriber", gives="", by_header=True)

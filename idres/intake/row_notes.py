@@ -10,7 +10,7 @@ from idres.base.errors import IdresError
 from idres.fields import gov_id
 from idres.fields.kit.layout import Layout
 from idres.intake.body import Body
-from idres.intake.rows import BLANK, NOBODY, Verdicts
+from idres.intake.rows import BELOW_A_TOTAL, BLANK, NOBODY, Verdicts
 from idres.recipe import Reading
 
 ABOVE, HIDDEN_ROW = "above the header", "hidden in the sheet"
@@ -109,6 +109,11 @@ def cautions(notes: Sequence[RowNote]) -> list[str]:
     ).items():
         said.append(
             f"Skipped {_numbers(found)}, as you asked{_quoted(found) if why == YOU_SKIPPED else ': ' + why}."
+        )
+    if found := [n for n in notes if n.reason == BELOW_A_TOTAL]:
+        said.append(
+            f"Skipped {_numbers(found)}{_quoted(found)}, in doubt: {BELOW_A_TOTAL}. A row can be kept on the "
+            "Upload page, or with keep_rows in the recipe."
         )
     for why, found in _by_reason(
         n for n in notes if not n.skipped and n.reason != YOU_KEPT

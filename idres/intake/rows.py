@@ -15,6 +15,7 @@ from idres.intake.headers import role_of
 
 BLANK, TOTAL = "blank", "a total or footer"
 NOBODY = "no name or id"
+BELOW_A_TOTAL = "below a total, with no id"
 _TOTAL = (
     r"(?i)^[\W_]*((grand |report |sub-? ?)?totals?|summe|gesamt(summe|ergebnis)?|zwischensumme"
     r"|sous-total|totale?s|count|record count|row count)"
@@ -57,7 +58,8 @@ def judge(body: Body, summing: Sequence[int]) -> Verdicts:
     added_up, may_add_up = sums.totals(body, body.any_of(list(skipped.values())), worded)
     skipped[TOTAL] = worded | added_up
     footers, headings, odd = _remarks(body, body.any_of(list(skipped.values())), skipped[TOTAL])
-    skipped[TOTAL] |= footers
+    skipped[BELOW_A_TOTAL] = _named_like_people(body, footers)
+    skipped[TOTAL] |= footers & ~skipped[BELOW_A_TOTAL]
     skipped["a heading or note"] = headings
     says_who = body.any_of([body.held[at] for at in body.identifying])
     doubted = {
@@ -66,6 +68,18 @@ def judge(body: Body, summing: Sequence[int]) -> Verdicts:
         NOBODY: ~says_who & bool(body.identifying),
     }
     return Verdicts(skipped, doubted)
+
+
+def _named_like_people(body: Body, footers: Flags) -> Flags:
+    """Nothing but its place tells 'Admin Fee' from someone with a name that idres does not know."""
+    rows, named = np.flatnonzero(footers), np.zeros(body.height, bool)
+    for row, cells in zip(rows, body.cells(rows), strict=True):
+        name = " ".join(filter(None, (cells[at] for at in body.naming)))
+        valued = any(cells[at] for at in body.amounts)
+        named[row] = (
+            valued and sums.NAME_SHAPED.fullmatch(name) and not re.search(sums.SAYS_TOTAL, name)
+        )
+    return named
 
 
 def _units(body: Body) -> Flags:

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from idres.base.paths import config
+from idres.fields.kit.text import words
 from idres.intake.body import Body
 from idres.intake.grid import Span
 from idres.recipe import Reading
@@ -14,10 +16,12 @@ def spread(body: Body, merged: Sequence[Span], reading: Reading) -> Body:
     """Amounts stay on their first row, or they would be added up several times."""
     columns, rows = list(body.columns), np.arange(body.height)
     last_identifying = max(body.identifying, default=0)
+    # Numbers among the columns that say who a row is about may be an id under an unknown header.
+    amounts = {at for at in body.amounts if at > last_identifying or _is_money(body, at)}
     origins = {}
     for span in merged:
         top, at = span.top - body.start, span.left
-        is_amount = at in body.amounts and at > last_identifying
+        is_amount = at in amounts
         if (
             0 <= top < body.height
             and at < len(columns)
@@ -35,3 +39,8 @@ def spread(body: Body, merged: Sequence[Span], reading: Reading) -> Body:
     for at, origin in origins.items():
         columns[at] = columns[at].take(origin)
     return replace(body, columns=columns) if origins else body
+
+
+def _is_money(body: Body, at: int) -> bool:
+    says_so = not set(config("comparing")["amount_words"]).isdisjoint(words(body.names[at]))
+    return says_so or not all(map(str.isdigit, body.samples[at]))

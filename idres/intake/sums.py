@@ -20,6 +20,11 @@ _SHORT_FILE = 5_000  # rows; in a longer one, only the first and last can be tot
 _ENDS = 5
 _CENTS_OFF = (0, 1, -1, 2, -2)  # the parts were rounded
 _BEYOND_CHANCE = 3  # rows added up: with fewer, 8 + 8 = 16 is as likely a person's hours
+_PLAINLY_A_SUM, _MOST_HOURS = (
+    6,
+    200,
+)  # with fewer rows, round numbers up to this can add up by chance
+NAME_SHAPED = re.compile(r"(?:[^\W\d_a-z](?:[^\W\d_]|[-'’.])*(?:,? |$)){2,4}")
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,8 @@ class _Looks:
     thin: bool
     worded: bool  # it says that it is a total
     repeats: bool  # it names the person of the row above
-    dated: bool
+    dated: bool  # or it goes on from the row above, which names nobody either
+    like_hours: bool
 
     @property
     def like_a_person(self) -> bool:
@@ -74,14 +80,16 @@ def totals(body: Body, aside: Flags, known: Flags) -> tuple[Flags, Flags]:
         if found is None:
             continue
         label, earlier = _label(body, cells), _label(body, before) * bool(row)
+        pattern, at_an_end = tuple(map(bool, cells)), row in (rows[0], rows[-1])
+        goes_on = not label and pattern == tuple(map(bool, before)) and not sure[row - 1]
         looks = _Looks(
             label,
             thin=bool(body.thin[row]),
             worded=bool(worded[row]),
             repeats=bool(continues[row]) or (bool(earlier) and earlier in label),
-            dated=any(re.fullmatch(dates.UNMISTAKABLE, cell) for cell in cells),
+            dated=goes_on or any(re.fullmatch(dates.UNMISTAKABLE, cell) for cell in cells),
+            like_hours=all(abs(own) <= 100 * _MOST_HOURS and own % 25 == 0 for own in cents[row]),
         )
-        pattern, at_an_end = tuple(map(bool, cells)), row in (rows[0], rows[-1])
         if _is_total(found, looks, at_an_end, like_others=pattern in patterns):
             sure[row] = True
             patterns.add(pattern)
@@ -101,7 +109,10 @@ def _is_total(found: _Sum, looks: _Looks, at_an_end: bool, *, like_others: bool)
     closes = found.of_all and at_an_end
     if looks.worded:
         return looks.thin or found.parts > 1
-    if looks.like_a_person:
+    by_chance = (
+        looks.like_hours and found.parts < _PLAINLY_A_SUM and not (looks.repeats or like_others)
+    )
+    if looks.like_a_person or (by_chance and at_an_end and NAME_SHAPED.fullmatch(looks.label)):
         return False
     if not looks.thin:
         return closes and found.parts >= _BEYOND_CHANCE and not looks.repeats

@@ -40,18 +40,36 @@ def infer(features: dict[str, Feature], source: Ints) -> None:
     for number in np.unique(source[logins.owner]):
         own = logins.only(source[logins.owner] == number)
         found = first_accounts({words[code] for code in own.codes.tolist()})
-        for owner, code in zip(own.owner.tolist(), own.codes.tolist(), strict=True):
-            if words[code] in found:
-                affix, first = found[words[code]]
-                owners.append(owner)
-                firsts.append(first)
-                affixes.add(affix.strip("-_."))
+        held = [
+            (owner, words[code])
+            for owner, code in zip(own.owner.tolist(), own.codes.tolist(), strict=True)
+        ]
+        holder = {login: owner for owner, login in held}
+        for owner, login in held:
+            if login in found:
+                affix, first = found[login][0].strip("-_."), found[login][1]
+                if not _is_own_name(features, affix, owner, holder[first]):
+                    owners.append(owner)
+                    firsts.append(first)
+                    affixes.add(affix)
     if owners:
         features[SECOND_ACCOUNTS] = Feature.from_values(
             np.array(owners), pa.array(firsts), logins.size
         )
         features[LOGINS] = logins.plus(features[SECOND_ACCOUNTS])
         _drop_marked_names(features, np.array(owners), affixes)
+
+
+def _is_own_name(features: dict[str, Feature], affix: str, account: int, holder: int) -> bool:
+    """anna.lee is Anna Lee, and no second account of Anna Berg's anna, however many Lees there are."""
+
+    def words(record: int, *parts: str) -> set[str]:
+        own = (features[part].taken(np.array([record])) for part in parts)
+        return {word for found in own for word in found.words.take(found.codes).to_pylist()}
+
+    if affix in _KNOWN or affix not in (name := words(account, GIVENS, MIDDLES, SURNAMES)):
+        return False
+    return name.isdisjoint(words(holder, SURNAMES) - {affix})
 
 
 def first_accounts(logins: Collection[str]) -> dict[str, tuple[str, str]]:

@@ -118,6 +118,7 @@ class Comparing:
     over: float | None = None
     within: float | None = None
     as_code: bool | None = None  # digits are compared as text
+    source: str | None = None  # the new file's, if this holds against no other
 
     def __post_init__(self) -> None:
         numbers = [n for n in (self.times, self.over, self.within) if n is not None]
@@ -266,6 +267,14 @@ class Recipe:
         def named(name: str) -> str:
             return new if name == old else name
 
+        def renamed(source: Source) -> Source:
+            compared = {
+                header: replace(column, compare=replace(column.compare, source=new))
+                for header, column in source.columns.items()
+                if column.compare and column.compare.source == old
+            }
+            return replace(source, name=named(source.name), columns=source.columns | compared)
+
         rules = tuple(
             replace(
                 rule,
@@ -276,7 +285,7 @@ class Recipe:
         )
         return replace(
             self.with_matching(rules=rules),
-            sources=tuple(replace(source, name=named(source.name)) for source in self.sources),
+            sources=tuple(map(renamed, self.sources)),
             anchor=self.anchor and named(self.anchor),
             load=self.load and self.load.with_source_name(old, new),
             checks=tuple(

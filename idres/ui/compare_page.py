@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import streamlit as st
 
+from idres.comparing.file_comparison import TABLES, FileComparison
 from idres.export import comparison, downloads
 from idres.merging.plan import for_files
 from idres.reports import compare
-from idres.reports.compare import FileComparison, Side
+from idres.reports.compare import Side
 from idres.reports.queue import PAGE
 from idres.ui import (
     charts,
@@ -51,9 +52,7 @@ def choose(workspace: Workspace) -> FileComparison | None:
         with st.popover("CSV files"):
             offer(workspace, "With commas", zipped, build, zipped, old, new, moves)
             offer(workspace, "With semicolons", zipped, build, zipped, old, new, moves, True)
-    pages = tuple(
-        (name, st.session_state.get(_page_key(name, old, new), 1) - 1) for name in compare.TABLES
-    )
+    pages = tuple((name, st.session_state.get(_page_key(name, old, new), 1) - 1) for name in TABLES)
     return session.cached(workspace, compare.compare, old, new, moves, PAGE, pages)
 
 
@@ -90,7 +89,9 @@ def bridge(workspace: Workspace, found: FileComparison) -> None:
             key = f"movers-{found.old.file_id}-{found.new.file_id}"
             label = f"**{counted(found.movers, 'mover')}**, with a change in:"
             st.multiselect(label, found.fields, found.mover_fields, key=key)
-        if found.snapshots and (signs := found.signs()):
+        if (found.snapshots or any(pair.is_notable for pair in found.pairs)) and (
+            signs := found.signs()
+        ):
             with st.popover(f"If this is a migration: {counted(len(signs), 'thing')} to check"):
                 st.markdown("\n".join(f"- {plain(sign)}" for sign in signs))
 

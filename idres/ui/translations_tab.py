@@ -7,10 +7,10 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from idres.comparing.file_comparison import FileComparison
 from idres.comparing.outcome import PairOutcome
 from idres.comparing.translations import CodeList, Factor, Translation
 from idres.recipe import Comparing, Recipe
-from idres.reports.compare import FileComparison
 from idres.ui import choosing, markup, session, steady
 from idres.ui.markup import counted, plain
 from idres.workspace import Workspace
@@ -24,16 +24,16 @@ def to_confirm(found: FileComparison) -> list[PairOutcome]:
 
 
 def show(workspace: Workspace, found: FileComparison) -> None:
-    waiting, source = to_confirm(found), found.old.source
+    waiting = to_confirm(found)
     with steady.showing("translations", waiting) as screen:
         with st.container(horizontal=True, vertical_alignment="center"):
             if waiting:
                 label = f"Confirm {counted(len(waiting), 'translation')}"
-                screen.button(label, partial(_keep, workspace, source, waiting), type="primary")
+                screen.button(label, partial(_keep, workspace, found, waiting), type="primary")
             if st.button("Edit a column"):
                 _edit(workspace, found)
             st.caption(
-                "Only the exceptions are listed as changes. What you confirm is kept in the recipe."
+                "Only exceptions are changes. A confirmed code list also applies in the merged table."
             )
         pairs = sorted(found.pairs, key=lambda pair: not pair.is_notable)
         rows = [(f"{pair.old_column} → {pair.new_column}", _cells(pair)) for pair in pairs]
@@ -48,13 +48,14 @@ def show(workspace: Workspace, found: FileComparison) -> None:
 def _cells(pair: PairOutcome) -> list[tuple[str, str]]:
     state = " · confirmed" if pair.confirmed else " · learned" * pair.is_notable
     counts = f"{pair.agree:,} agree, {counted(pair.exceptions, 'exception')}"
-    return [(pair.rule, ""), (counts + state, "")]
+    rule = pair.rule + "".join(f". Check: {doubt}" for doubt in pair.doubts)
+    return [(rule, "close" * bool(pair.doubts)), (counts + state, "")]
 
 
-def _keep(workspace: Workspace, source: str, pairs: Sequence[PairOutcome]) -> None:
+def _keep(workspace: Workspace, found: FileComparison, pairs: Sequence[PairOutcome]) -> None:
     def change(recipe: Recipe) -> Recipe:
         for pair in pairs:
-            recipe = pair.kept_in(recipe, source)
+            recipe = pair.kept_in(recipe, found.old.source, found.new.source)
         return recipe
 
     names = ", ".join(pair.old_column for pair in pairs)
@@ -82,8 +83,10 @@ def _edit(workspace: Workspace, found: FileComparison) -> None:
 
     def save(recipe: Recipe) -> Recipe:
         if edited:
-            return edited.kept_in(recipe, found.old.source)
-        return recipe.with_column(found.old.source, name, compare=Comparing())
+            return edited.kept_in(recipe, found.old.source, found.new.source)
+        return recipe.with_column(
+            found.old.source, name, compare=Comparing(source=found.new.source)
+        )
 
     def forget(recipe: Recipe) -> Recipe:
         return recipe.with_column(found.old.source, name, compare=None, translate={})
