@@ -168,7 +168,7 @@ def _sample(
 def _are_amounts(cells: pa.ChunkedArray, rows: int) -> bool:
     """Or the rows' own numbers. Other whole numbers may be codes."""
     values = [value.removesuffix(".0") for value in pc.drop_null(cells).to_pylist()]
-    counts = all(value.isdecimal() and int(value) <= rows + 1 for value in values)
+    counts = all(value.isdecimal() and float(value) <= rows + 1 for value in values)
     return share(values, _AMOUNT) > 1 / 4 or (counts and len(set(values)) == len(values))
 
 
