@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from idres import api, jobs
+from idres.adapters import adapting
 from idres.base.errors import IdresError
 from idres.checks.findings import tallies
 from idres.cli import console
 from idres.cli.launch import launch
 from idres.export import finding_files
-from idres.reports import merged
+from idres.reports import history, merged
 from idres.reports.weights import adjustment_words
 from idres.sample import write_sample
 from idres.workspace import Workspace
@@ -29,9 +30,12 @@ def resolve(arguments: argparse.Namespace) -> None:
     jobs.check_output(arguments.out, tables, arguments.template)
     template = jobs.load_template(arguments.template)
     with Workspace(arguments.workspace, linger=60) as workspace:
-        jobs.match(
-            workspace, tables, arguments.anchor, jobs.load_recipe(arguments.recipe), progress
-        )
+        earlier, recipe = workspace.recipe(), jobs.load_recipe(arguments.recipe)
+        jobs.match(workspace, tables, arguments.anchor, recipe, progress, arguments.adapter)
+        if not (recipe or arguments.adapter):
+            console.warn(
+                [f"{said} Add --adapter to use it." for said in adapting.offers(workspace, earlier)]
+            )
         if arguments.ready_checks:
             jobs.add_ready_checks(workspace)
         progress.stage("writing")
@@ -75,7 +79,13 @@ def compare(arguments: argparse.Namespace) -> None:
         jobs.load_recipe(arguments.recipe),
     )
     found, warnings = jobs.compare_files(
-        old, new, recipe, arguments.out, console.progress_bar(), semicolons=arguments.semicolons
+        old,
+        new,
+        recipe,
+        arguments.out,
+        console.progress_bar(),
+        adapters=arguments.adapter,
+        semicolons=arguments.semicolons,
     )
     console.warn(warnings)
     for label, count in found.steps():
@@ -160,7 +170,11 @@ def note(arguments: argparse.Namespace) -> None:
 
 def undo(arguments: argparse.Namespace) -> None:
     """withdraw a decision, by default the latest"""
-    print(f"Decision {api.undo(arguments.decision, workspace=arguments.workspace)} is undone.")
+    number = api.undo(arguments.decision, workspace=arguments.workspace)
+    print(f"Decision {number} is undone.")
+    with Workspace(Path(arguments.workspace)) as workspace:
+        if workspace.read(history.decisions, only=[number])[0]["needs_run"]:
+            print("The last run relied on it. Run idres resolve to work out those links afresh.")
 
 
 def explain(arguments: argparse.Namespace) -> None:

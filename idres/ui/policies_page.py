@@ -19,7 +19,10 @@ _AS_IT_IS = "–"
 
 
 def ask_which_is_newer(workspace: Workspace, recipe: Recipe, plan: Plan) -> None:
-    for pair in snapshots.undecided(recipe, plan)[:1]:
+    rosters = workspace.read(snapshots.two_rosters, plan)
+    for warning in snapshots.about_rosters(rosters):
+        st.info(plain(warning))
+    for pair in snapshots.undecided(recipe, plan, rosters)[:1]:
         with (
             steady.showing("newer", pair) as screen,
             st.container(border=True, horizontal=True, vertical_alignment="center"),
@@ -129,7 +132,7 @@ def table(workspace: Workspace, plan: Plan) -> None:
         names = ", ".join(f"{one.column.name} ({one.file.source})" for one in waiting)
         st.info(
             f"Left out, because one person has several values: {plain(names)}. "
-            "To bring one in, choose SUM, COUNT, LATEST or LIST under *Several rows*."
+            "To bring one in, choose how under *Several rows*, or choose a winning row below."
         )
     if repeated := [one for _, one in rows if one.is_taken_once]:
         names = ", ".join(f"{one.column.name} ({one.file.source})" for one in repeated)
@@ -204,7 +207,7 @@ def _edited(recipe: Recipe, one: Input, heading: str, value: str | None) -> Reci
     if heading == "Goes to":
         return recipe.with_column(source, name, output=(value or "").strip() or None)
     return recipe.with_column(
-        source, name, reduce=None if value == _AS_IT_IS else Reducer(value or "")
+        source, name, reduce=None if value == _AS_IT_IS else Reducer(value or ""), by=None
     )
 
 
