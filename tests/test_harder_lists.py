@@ -285,6 +285,7 @@ def test_namesakes_are_told_apart_by_a_manager_who_is_given_by_id():
         ("1951-07-34", "birth date differs by one digit"),
         ("1958-07-14", "birth date differs by one digit"),
         ("1948-07-14", "birthday matches, in another year"),
+        ("1955-07-15", "birth dates are 1,462 days apart, as Excel's two date systems are"),
         ("1900-01-01", None),
     ],
 )

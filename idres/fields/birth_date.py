@@ -77,6 +77,9 @@ def _remains(cell: str, day_first: bool) -> str:
     )
 
 
+# A date that is pasted between workbooks that count from 1900 and from 1904 moves by this much.
+_SHIFTED = "abs(TRY_CAST(x AS DATE) - TRY_CAST(y AS DATE)) = 1462"
+
 # fmt: off
 BORN = Signal("dob", "Birth date", DOBS, (
     Level("birth date matches", Verdict.AGREES, alike("x = y AND length(x) = 10", DOBS),
@@ -85,6 +88,8 @@ BORN = Signal("dob", "Birth date", DOBS, (
           m=0.01, u=0.00004, says=Says.PERSONAL, rarity=Rarity.NEAR),
     Level("birth date differs by one digit", Verdict.CLOSE, alike(DIGIT_OFF, DOBS),
           m=0.02, u=0.0015, says=Says.AGREES, rarity=Rarity.NEAR),
+    Level("birth dates are 1,462 days apart, as Excel's two date systems are", Verdict.CLOSE, alike(_SHIFTED, DOBS),
+          m=0.001, u=0.0001, says=Says.AGREES, rarity=Rarity.NEAR),
     Level("birth year matches, and one date has no more", Verdict.CLOSE,
           alike("x[:4] = y[:4] AND least(length(x), length(y)) = 4", DOBS), m=0.01, u=0.0003),
     Level("birthday matches, in another year", Verdict.CLOSE, alike(_SAME_BIRTHDAY, DOBS),
