@@ -227,7 +227,7 @@ def test_a_big_workbook_is_a_job_with_progress(kept, tmp_path, monkeypatch):
     tab = AppTest.from_file(str(app_root() / "app.py"), default_timeout=60)
     tab.query_params["workspace"] = kept.folder.name
     tab.run().switch_page("pages/5_Results.py").run()
-    [start] = [button for button in tab.button if "Excel workbook" in button.label]
+    [start] = [button for button in tab.button if "sign-off pack" in button.label]
     start.click().run()
     assert tab.get("progress") and "Cancel" in [button.label for button in tab.button]
     job = tab.session_state[start.key.removesuffix("-start")]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -74,13 +74,6 @@ def explanation(workspace: Workspace, first: int, second: int) -> Explanation:
 @lru_cache(maxsize=8)
 def _explanation(folder: Path, version: Hashable, first: int, second: int) -> Explanation:
     return workspace_at(folder).explain(first, second)
-
-
-def deferred(
-    workspace: Workspace, report: Report[P, bytes], *args: P.args, **kwargs: P.kwargs
-) -> Callable[[], bytes]:
-    """For a download button, which builds its file on the click."""
-    return guarded()(partial(workspace.read, report, *args, **kwargs))
 
 
 @contextmanager
