@@ -170,7 +170,7 @@ def test_the_users_text_fetches_nothing_on_any_page(app, write):
 def test_a_bad_file_then_the_sample_then_deleting_it(app, write):
     app.drop([write("blank.csv", "")])
     expect(app.page.get_by_text("blank.csv: it is empty")).to_be_visible()
-    assert not app.server.home.exists()
+    assert Workspace.every_in(app.server.home) == {}
     app.click("Try the sample")
     app.await_results()
     assert any(
@@ -199,8 +199,8 @@ def test_what_cannot_be_undone_is_asked_first(app, files):
     expect(app.page.get_by_role("dialog")).to_have_count(0)
     assert stored(app).files()[0].layout.columns[3].hashed
     app.go("People")
-    app.page.get_by_role("textbox", name="Search").fill("Quinn")
-    app.page.keyboard.press("Enter")
+    app.type("Search", "Quinn")
+    expect(app.page.get_by_text("Name: Zoe Quinn")).to_be_visible()
     app.click("Erase this person")
     expect(app.page.get_by_role("dialog")).to_contain_text("Erase Zoe Quinn")
     app.click("Erase for good")

@@ -342,6 +342,16 @@ def test_undoing_a_detach_after_a_rerun_matches_again(folder):
     assert groups(workspace) == {"a:1 b:B7"}
 
 
+def test_match_opens_as_itself_after_a_run_that_ended_elsewhere(folder):
+    workspace, tab = added(folder, a=WRONG), Tab("Upload")
+    tab.click("Match now")
+    tab.run(tab.at.switch_page(PAGES["Columns"]))
+    while running.is_running(workspace):
+        tab.run(tab.at)
+    tab.run(tab.at.switch_page(PAGES["Match"]))
+    assert workspace.has_result() and tab.said("title") == "Match"
+
+
 def test_an_exact_id_is_found_first_and_a_policy_settles_its_column():
     workspace = matched(
         a="ID,Name,Email,Dept\n4170,Ann Hall,a@x.example,Sales\n417,Omar Diaz,o@x.example,Legal",

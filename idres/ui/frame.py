@@ -85,6 +85,8 @@ def _messages(title: str) -> Iterator[None]:
 
 def _state_of_result(workspace: Workspace, state: _State, title: str, needs_result: bool) -> None:
     busy = running.is_running(workspace)
+    if title != "Match":
+        running.look_away()
     if busy and title != "Match":
         st.info("A run is in progress. Nothing can be changed until it ends.")
         places.link("Match", "See its progress")

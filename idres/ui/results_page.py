@@ -68,7 +68,6 @@ def overview(workspace: Workspace) -> None:
     found = session.cached(workspace, summary.summarise)
     sources = [file.source for file in workspace.read(plan.for_result).files]
     left, right = st.columns(2, gap="large")
-    passes = []
     with left:
         st.subheader("Matches per pass")
         if linked := [
@@ -78,7 +77,9 @@ def overview(workspace: Workspace) -> None:
             clicked = st.altair_chart(
                 charts.per_pass(linked, sources), width="stretch", on_select="rerun"
             )
-            passes = [bar["name"] for bar in clicked["selection"].get("bar") or []]
+            for name in (bar["name"] for bar in clicked["selection"].get("bar") or []):
+                st.subheader(f"Links: {plain(summary.PASS_LABELS.get(name, name))}")
+                previews.links(session.cached(workspace, effects.of_pass, name))
         else:
             st.info("No two records were linked.")
     combinations = {
@@ -95,9 +96,6 @@ def overview(workspace: Workspace) -> None:
             with left:
                 st.subheader(f"Only in {plain(bar['Sources'])}")
                 _paged(workspace, Selection(sources=combinations[bar["Sources"]][0]), "bar")
-    for name in passes:
-        st.subheader(f"Links: {plain(summary.PASS_LABELS.get(name, name))}")
-        previews.links(session.cached(workspace, effects.of_pass, name))
     st.subheader("Do the totals tie?")
     ties = pd.DataFrame(found.to_json()["tie_outs"])[list(_TIES)].rename(columns=_TIES)
     if not any(tie.left_out for tie in found.tie_outs):

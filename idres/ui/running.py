@@ -55,16 +55,23 @@ def is_asked_for() -> bool:
     return st.button("Match now", type="primary", icon=":material/play_arrow:")
 
 
+def look_away() -> None:
+    """Someone who has left the progress bar is not sent on to the results when they next open Match."""
+    if "awaiting_run" in st.session_state:
+        st.session_state["awaiting_run"] = False
+
+
 def follow(workspace: Workspace) -> bool:
     """Show the run's progress, and go to the results when it ends. True while it is running."""
     run = _RUNS.get(workspace.folder)
     if run is None:
         return False
     if not run.running:
-        if st.session_state.pop("awaiting_run", False):
-            if not run.error:
-                places.go(ways.after_run(workspace))
+        watching = st.session_state.pop("awaiting_run", None)
+        if run.error and watching is not None:
             st.error(plain(run.error))
+        elif watching:
+            places.go(ways.after_run(workspace))
         return False
     st.session_state["awaiting_run"] = True
 
