@@ -23,7 +23,8 @@ with frame.page("Results", needs_result=True) as workspace:
         checks_page.invitation(workspace)
         markup.warnings(workspace.read(cautions))
         policies_page.ask_which_is_newer(workspace, recipe, plan)
-        policies_page.offer_totals(workspace, plan)
+        if not recipe.checks:  # checks add up for themselves, and findings come first
+            policies_page.offer_totals(workspace, plan)
 
     sections = {
         "Review": review.one_at_a_time,

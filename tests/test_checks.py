@@ -12,7 +12,7 @@ from idres.checks import findings, listing, ready_made
 from idres.recipe import Check, Clause, Condition, Job, Operator, parse_recipe
 from idres.reports import history, queue
 from idres.sample import write_sample
-from tests.helpers import matched, query, read_csv, upload
+from tests.helpers import ids, matched, query, read_csv, upload
 
 HRIS = """ID,Name,Email,Status,Left on,Rate,Manager ID,IBAN,SSN,x'); DROP TABLE records; --
     1,Ann Hall,a@x.example,Active,,"1,200.50",2,DE11 2222 3333,900-11-2222,it's
@@ -253,6 +253,18 @@ def test_findings_and_explanations_from_month_to_month(tmp_path):
         b"agreed" in (stored := (tmp_path / "workspace.duckdb").read_bytes())
         and b"Ann Hall" not in stored
     )
+
+
+def test_dependants_are_still_themselves_on_next_months_invoice():
+    workspace = matched(bill=BILL)
+    before = ids(workspace)
+    workspace.add([upload("bill", BILL.replace("2026-05", "2026-06"))])
+    workspace.run()
+    assert ids(workspace) == before
+    own = check(
+        'in.bill = { Relationship = "Employee" }\namount = "bill.Premium"\ndependants = true'
+    )
+    assert found(workspace, own)["Bo"] == "471.00"
 
 
 def test_a_finding_that_rests_on_a_question_says_so_and_the_question_comes_first():

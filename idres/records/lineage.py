@@ -18,6 +18,7 @@ from idres.fields.hire_date import HIRE_DATES
 from idres.fields.kit.likeness import all_of, any_of, both, has, lacks, no, shares
 from idres.fields.kit.pairs import Pairs
 from idres.fields.name.roles import GIVENS, SURNAMES
+from idres.fields.relationship import FAMILIES
 from idres.records.building import Records
 from idres.records.keying import Rows
 from idres.records.rules import RECORD_FEATURES
@@ -75,6 +76,7 @@ def unchanged(rows: Rows, known: Known) -> Ints:
     checksum = known.column("checksum")
     same = (key >= 0) & flags(known.column("active")) & flags(checksum.is_valid())
     same &= checksum.fill_null(0).to_numpy() == rows.checksums[key]
+    same &= flags(known.column(FAMILIES).is_null())  # its key is on its dependants' rows too
     record = np.full(len(rows.key.words), -1)
     record[key[same]] = known.column("record_id").to_numpy()[same]
     return record[rows.key.first]

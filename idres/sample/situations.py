@@ -189,9 +189,9 @@ def _clean_up(people: Sequence[Person], rng: random.Random) -> Made:
     for person, login in zip(people, _logins(people), strict=True):
         row = {
             "Candidate ID": str(3_001 + person.number),
-            "Name": _name(person),
+            "Name": f"{_name(person)} {person.suffix}".strip(),
             "Email": f"{login}@mail.example",
-            "Mobile": person.phone,
+            "Mobile": f"312{2_000_000 + 13 * person.number}",
             "Applied": str(person.placed),
             "Opted Out": "Yes" if _every(person, 45, 1) else "No",
         }
@@ -199,8 +199,10 @@ def _clean_up(people: Sequence[Person], rng: random.Random) -> Made:
         if _every(person, 12, 4):
             again = {
                 "Candidate ID": str(3_001 + len(people) + person.number),
-                "Name": f"{NICKNAMES.get(person.given, person.given)} {person.surname}",
-                "Mobile": rng.choice((person.phone, "")),
+                "Name": row["Name"].replace(
+                    person.given, NICKNAMES.get(person.given, person.given), 1
+                ),
+                "Mobile": rng.choice((row["Mobile"], "")),
                 "Applied": str(person.placed + dt.timedelta(rng.randrange(20, 150))),
                 "Opted Out": "Yes" if _every(person, 48, 4) else "No",
             }

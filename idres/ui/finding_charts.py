@@ -9,6 +9,7 @@ from idres.checks.findings import STATUSES, Point, Tally
 from idres.ui.charts import BLUE, GREY, ORANGE
 
 _WHOLE = alt.Axis(format=",d", tickMinStep=1, tickCount=6)
+_LINES = [BLUE, ORANGE, "#6bb3e0", "#7a5ea8", GREY, "#c9b458", "#8c564b", "#333f4c"]
 _COLOURS = [ORANGE, BLUE, GREY, "#cfe3f3"]
 
 
@@ -74,13 +75,15 @@ def over_time(points: Sequence[Point], *, amounts: bool) -> alt.Chart:
         if not amounts or point.has_amount
     ]
     chart: alt.Chart = (
-        alt.Chart(pd.DataFrame(rows), height=260)
+        alt.Chart(pd.DataFrame(rows), height=380)
         .mark_line(point=True)
         .encode(
             alt.X("Round:O", sort=None, title=None, axis=alt.Axis(labelAngle=0)),
             alt.Y(f"{measure}:Q", axis=_WHOLE),
             alt.Color(
-                "Check:N", legend=alt.Legend(orient="bottom", title=None, labelLimit=240, columns=2)
+                "Check:N",
+                scale=alt.Scale(range=_LINES),
+                legend=alt.Legend(orient="bottom", title=None, labelLimit=240, columns=2),
             ),
             tooltip=["Check", "Round", alt.Tooltip(f"{measure}:Q", format=",")],
         )
