@@ -2,10 +2,9 @@
 
 import datetime as dt
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from idres.base import sql
 from idres.base.disk import folded
 from idres.base.errors import IdresError
 from idres.fields.employee_id import EMPLOYEE_ID
@@ -100,14 +99,6 @@ class Bound:
             if self.later and self.later[0].file is part.file
             else found
         )
-
-    def remarks(self, con: sql.Connection) -> Iterator[str]:
-        for part in (*self.parts, *self.absent):
-            for condition in filter(None, (part.condition, part.manager)):
-                yield from headed(part.file).remarks(con, part.file.cells, condition)
-        for dates, columns in ((True, self.later or ()), (False, self.summed)):
-            for one in columns:
-                yield from headed(one.file).unreadable(con, one.file.cells, one.column, dates=dates)
 
 
 def bind(check: Check, used: Sequence[StoredFile], recipe: Recipe) -> Bound:

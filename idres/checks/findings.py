@@ -1,7 +1,7 @@
 """A check's findings, each new, open, explained or fixed, and what made them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from idres.base import sql
 from idres.base.errors import IdresError
-from idres.checks import holding
+from idres.checks import caveats, holding
 from idres.checks.binding import Bound, bind, headed, letters, shape
 from idres.recipe import Check, Recipe
 from idres.store import decisions, files, rounds, runs
@@ -102,7 +102,7 @@ def tally(con: sql.Connection, check: Check) -> Tally:
         followed = follow(con, check)
     except IdresError as error:
         return Tally(check.name, str(check), problem=str(error))
-    table = followed.table
+    table, said = followed.table, caveats.of(con, followed.now, is_new=followed.before is None)
     due = table.filter(pc.is_in(table["status"], pa.array(STATUSES[:2])))
     counts = Counter(
         {c["values"]: c["counts"] for c in pc.value_counts(table["status"]).to_pylist()}
@@ -114,7 +114,7 @@ def tally(con: sql.Connection, check: Check) -> Tally:
         pc.sum(due["amount"], min_count=0).as_py() if followed.now.has_amount else None,
         pc.sum(due["needs_review"], min_count=0).as_py(),
         {status: counts[status] for status in STATUSES},
-        [f"Check {check.name!r}: {said}" for said in dict.fromkeys(followed.now.remarks(con))],
+        [f"Check {check.name!r}: {one}" for one in said],
     )
 
 
@@ -170,30 +170,40 @@ def marks(con: sql.Connection, bound: Bound, persons: Sequence[int]) -> dict[int
         return dict(sql.rows(con, f"SELECT person, mark FROM ({query}) JOIN wanted USING (unit)"))
 
 
-def seal(bound: Bound, mark: str) -> str:
+def sealed(con: sql.Connection, bound: Bound, marked: Iterable[str | None]) -> list[str]:
     """What an explanation is of. It follows a check that is renamed, and one that is changed."""
-    return f"{_shape(bound)}:{letters(mark)}"
+    asked = _shape(con, bound)
+    return [f"{asked}:{letters(mark or '')}" for mark in marked]
 
 
 def seals(con: sql.Connection, check: Check, persons: Sequence[int]) -> dict[int, str]:
     bound = follow(con, check).now
-    return {person: seal(bound, mark) for person, mark in marks(con, bound, persons).items()}
+    found = marks(con, bound, persons)
+    return dict(zip(found, sealed(con, bound, found.values()), strict=True))
 
 
-def _shape(bound: Bound) -> str:
-    return shape(bound.check, [file.source for file in bound.files])
+def _shape(con: sql.Connection, bound: Bound) -> str:
+    """A source goes by its first record, which outlasts a new name and a new file."""
+    first = dict(sql.rows(con, "SELECT source, min(record_id) FROM records GROUP BY source"))
+    sources = [first.get(part.file.source) for part in (*bound.parts, *bound.absent) if part.needed]
+    return letters(repr((shape(bound.check, [file.source for file in bound.files]), sources)))
 
 
 def _explained(con: sql.Connection, now: Bound, known: Sequence[Round], recipe: Recipe) -> pa.Table:
     """The explanations whose finding has had the same values in every round since."""
+    # Two checks that differ only in a date are of one shape, and each keeps its own explanations.
+    held = [decisions.check_key(check.name) for check in recipe.checks]
+    key = decisions.check_key(now.check.name)
     standing = sql.dicts(
         con,
         f"""SELECT person, reason AS note, decision_id, split_part(value, ':', 2) AS digest
             FROM standing_decisions JOIN assignments USING (record_id)
-            WHERE kind = '{decisions.EXPLAIN}' AND (column_key = ? OR split_part(value, ':', 1) = ?)
+            WHERE kind = '{decisions.EXPLAIN}' AND (column_key = ? OR (
+                split_part(value, ':', 1) = ? AND NOT list_contains(?::VARCHAR[], column_key)))
             ORDER BY decision_id""",
-        decisions.check_key(now.check.name),
-        _shape(now),
+        key,
+        _shape(con, now),
+        held if key in held else [],
     )
     sources, seen = {part.file.source for part in (*now.parts, *now.absent)}, set()
     for past in reversed(known):

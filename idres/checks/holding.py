@@ -7,15 +7,13 @@ they were one, which shows what an answer would change. Such a unit is minus the
 from dataclasses import replace
 
 from idres.base import sql
-from idres.checks.binding import MANAGER_ROLES, Bound, Named, Part, headed
-from idres.fields import employee_id, gov_id
-from idres.fields.email import EMAIL
-from idres.fields.kit import numbers, text
+from idres.checks.binding import Bound, Named, Part, headed
+from idres.checks.ties import manager_key, managers, shared_key
+from idres.fields import gov_id
+from idres.fields.kit import dates, numbers, text
 from idres.fields.kit.layout import Column
-from idres.fields.manager import MANAGER_EMAIL, MANAGER_ID, MANAGER_NAME
-from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, PREFERRED_NAME, sorted_words
 from idres.fields.relationship import RELATIONSHIP
-from idres.merging.values import rows_of
+from idres.merging.values import placed, rows_of
 from idres.recipe import Condition
 from idres.records.filtering import day, exact, quantity, translated
 from idres.store.files import StoredFile
@@ -24,11 +22,10 @@ _UNITS = """
     SELECT record_id, person, person AS unit FROM assignments UNION ALL
     SELECT record_id, person, unit FROM assignments JOIN (
         SELECT -question_id AS unit, unnest([person, candidate]) AS person FROM open_questions) USING (person)"""
-# Dependants who are in their subscriber's finding get none of their own.
-_TAKEN_IN = (
-    "SELECT person FROM dependants SEMI JOIN holding USING (unit) WHERE unit > 0 AND person <> unit"
-)
-_MASKED = r"[*•]|[Xx]{3}"
+# Dependants who are in their subscriber's finding get none of their own, unless they subscribe too.
+_TAKEN_IN = """SELECT person FROM dependants SEMI JOIN holding USING (unit)
+               WHERE unit > 0 AND person <> unit AND person NOT IN (FROM subscribing)"""
+_DEPENDENT = "record_id IN (SELECT record_id FROM records WHERE dependants IS NOT NULL)"
 
 
 def found(bound: Bound) -> str:
@@ -55,6 +52,15 @@ def found(bound: Bound) -> str:
                arg_max_null(amount, (coalesce(confidence, 1), -question_id)), true, list(question_id)
         FROM asked WHERE holds AND person NOT IN (SELECT unit FROM held) AND candidate NOT IN (SELECT unit FROM held)
         GROUP BY lead"""
+
+
+def undated(bound: Bound, side: Named) -> str:
+    """The people whom `later` passes over for want of this date, each with a row that lacks it."""
+    n, no_date = _place(bound, side), f"({dates.evidence(side.column.date())}) IS NULL"
+    lacks = "bool_or" if bound.later and side is bound.later[0] else "bool_and"
+    return f"""{_steps(replace(bound, later=None))}
+        SELECT unit AS person, min(row) FILTER ({no_date}) AS row FROM kept{n} SEMI JOIN holding USING (unit)
+        WHERE unit > 0 GROUP BY unit HAVING {lacks}({no_date})"""
 
 
 def behind(bound: Bound, units: str) -> tuple[str, list[str]]:
@@ -113,13 +119,17 @@ def _steps(bound: Bound, units: str = "") -> str:
     if bound.shared:
         part = bound.parts[_place(bound, bound.shared)]
         steps["holders"] = f"""
-            SELECT {_shared_key(bound.shared.column)} AS shared, person, min(record_id) AS record_id
+            SELECT {shared_key(bound.shared.column)} AS shared, person, min(record_id) AS record_id
             FROM {rows_of(part.file)} WHERE {headed(part.file).holds(part.condition)} GROUP BY 1, 2
             QUALIFY shared IS NOT NULL AND count(*) OVER (PARTITION BY shared) > 1"""
     for n, part in enumerate(bound.parts):
         steps[f"kept{n}"] = _kept(bound, part, f"base{n}")
     if bound.amount and _takes_dependants(bound):
-        steps["dependants"] = _dependants(bound, _place(bound, bound.amount))
+        n = _place(bound, bound.amount)
+        steps["subscribing"] = f"SELECT unit FROM kept{n} WHERE NOT {_DEPENDENT}"
+        # A subscriber's rows as someone else's dependant are that family's, or they would count twice.
+        steps["own"] = f"FROM kept{n} WHERE NOT ({_DEPENDENT} AND unit IN (FROM subscribing))"
+        steps["dependants"] = _dependants(bound, n)
     steps["holding"] = _holding(bound)
     return "WITH " + ", ".join(f"{name} AS ({query})" for name, query in steps.items())
 
@@ -128,24 +138,18 @@ def _place(bound: Bound, named: Named) -> int:
     return next(n for n, part in enumerate(bound.parts) if part.file is named.file)
 
 
-def _placed(file: StoredFile) -> str:
-    return f"{file.cells} JOIN (SELECT row, record_id FROM record_rows WHERE file_id = {file.file_id}) USING (row)"
-
-
 def _fitting(file: StoredFile, condition: Condition) -> str:
-    return (
-        f"FROM {_placed(file)} JOIN units USING (record_id) WHERE {headed(file).holds(condition)}"
-    )
+    return f"FROM {placed(file)} JOIN units USING (record_id) WHERE {headed(file).holds(condition)}"
 
 
 def _kept(bound: Bound, part: Part, rows: str) -> str:
     query = _after(bound, part, f"FROM {rows}")
     if part.manager is not None:
-        query = f"FROM ({query}) WHERE {_manager_key(part.file)} IN ({_managers(part.file, part.manager)})"
+        query = f"FROM ({query}) WHERE {manager_key(part.file)} IN ({managers(part.file, part.manager)})"
     if bound.shared and bound.shared.file is part.file:
         query = f"""
             SELECT * EXCLUDE (shared, people)
-            FROM (SELECT *, {_shared_key(bound.shared.column)} AS shared FROM ({query}))
+            FROM (SELECT *, {shared_key(bound.shared.column)} AS shared FROM ({query}))
             JOIN (SELECT shared, count(*) AS people FROM holders GROUP BY shared) USING (shared)
             QUALIFY people > count(DISTINCT person) OVER (PARTITION BY unit, shared)"""
     return query
@@ -218,7 +222,7 @@ def _takes_dependants(bound: Bound) -> bool:
 
 def _with_dependants(bound: Bound, n: int) -> str:
     if bound.amount and _takes_dependants(bound) and bound.amount.file is bound.parts[n].file:
-        return f"(FROM kept{n} UNION ALL BY NAME FROM dependants)"
+        return "(FROM own UNION ALL BY NAME FROM dependants)"
     return f"kept{n}"
 
 
@@ -236,57 +240,18 @@ def _dependants(bound: Bound, n: int) -> str:
         part,
         f"""SELECT * EXCLUDE (family) FROM {rows_of(part.file)} JOIN {members("IS NOT NULL")} USING (record_id)
             JOIN (SELECT DISTINCT unit, family FROM kept{n} JOIN {members("IS NULL")} USING (record_id)) USING (family)
-            ANTI JOIN kept{n} USING (unit, row) WHERE {file.holds(Condition(clauses))}""",
+            ANTI JOIN own USING (unit, row) WHERE {file.holds(Condition(clauses))}""",
     )
-
-
-def _manager_key(file: StoredFile) -> str:
-    keys = [
-        f"'{role} ' || {column.comparable()}"
-        for role in MANAGER_ROLES
-        for column in file.layout.having(role)[:1]
-    ]
-    return f"coalesce({', '.join(keys)})"
-
-
-def _managers(file: StoredFile, condition: Condition) -> str:
-    """The ids, addresses and names all of whose bearers fit the condition, in all of their rows."""
-    having = file.layout.having
-    names = [column.cell for column in having(FULL_NAME)]
-    names += [
-        f"{given.cell} || ' ' || {last.cell}"
-        for given in having(FIRST_NAME, PREFERRED_NAME)
-        for last in having(LAST_NAME)[:1]
-    ]
-    ways = {
-        MANAGER_ID: [employee_id.key(written) for written in employee_id.written(file.layout)],
-        MANAGER_EMAIL: [f"lower({column.cell})" for column in having(EMAIL)],
-        MANAGER_NAME: [sorted_words(f"({name})") for name in names],
-    }
-    keys = [f"'{role} ' || {key}" for role, own in ways.items() if having(role) for key in own]
-    return f"""SELECT key FROM (
-                   SELECT unnest([{", ".join(keys)}]::VARCHAR[]) AS key,
-                          bool_and({headed(file).holds(condition)}) OVER (PARTITION BY person) AS fits
-                   FROM {rows_of(file)})
-               GROUP BY key HAVING bool_and(fits)"""
-
-
-def _shared_key(column: Column) -> str:
-    """The last digits of a number are shared by chance."""
-    if column.hashed:
-        return gov_id.whole(column.cell)
-    key = text.key(column.cell) if column.role.on_screen else column.comparable()
-    return f"CASE WHEN NOT regexp_matches({column.cell}, '{_MASKED}|^[0 -]+$') THEN {key} END"
 
 
 def _sharers(bound: Bound, shared: Named) -> str:
     """A few of the others are named: filler can be on thousands."""
     return f"""
-        SELECT unit, sum(people) AS sharers,
+        SELECT unit, sum(everyone) AS sharers,
                array_to_string(list_sort(list_distinct(flatten(list(
                    [other.name FOR other IN others IF other.person <> own.person])))), '; ') AS shared_with
-        FROM (SELECT DISTINCT unit, person, {_shared_key(shared.column)} AS shared FROM kept{_place(bound, shared)}) own
-        JOIN (SELECT shared, count(*) AS people, arg_min({{'person': person,
+        FROM (SELECT DISTINCT unit, person, {shared_key(shared.column)} AS shared FROM kept{_place(bound, shared)}) own
+        JOIN (SELECT shared, sum(md5_number_lower(person::VARCHAR)) AS everyone, arg_min({{'person': person,
                   'name': concat_ws(' ', display_name, '(' || master_id_of(person) || ')')}}, person, 6) AS others
               FROM holders JOIN records USING (record_id) GROUP BY shared) USING (shared) GROUP BY unit"""
 

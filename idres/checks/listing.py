@@ -51,7 +51,7 @@ def page(con: sql.Connection, check: Check, limit: int) -> pa.Table:
     """The first findings, as a page may show them."""
     followed = findings.follow(con, check)
     table = _table(con, followed, limit)
-    seals = [findings.seal(followed.now, mark or "") for mark in table["mark"].to_pylist()]
+    seals = findings.sealed(con, followed.now, table["mark"].to_pylist())
     table = table.drop_columns("mark").append_column("seal", pa.array(seals, pa.string()))
     for file in followed.now.files:
         table = _masked(table, file, f"{file.source}.")

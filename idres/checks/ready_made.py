@@ -1,13 +1,22 @@
 """The checks that these files' columns fit, written in their own headers and values."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from idres.base import sql
 from idres.base.paths import config
 from idres.checks import deducting
 from idres.checks.binding import MANAGER_ROLES, shape
-from idres.checks.recognising import Standing, amount_in, is_a, period_in, standing_in, values_in
+from idres.checks.recognising import (
+    Standing,
+    amount_in,
+    is_a,
+    one_of,
+    other_than,
+    period_in,
+    standing_in,
+    values_in,
+)
 from idres.fields.bank_account import BANK_ACCOUNT
 from idres.fields.gov_id import GOV_ID
 from idres.fields.kit.layout import Column
@@ -29,6 +38,7 @@ class _Draft:
     key: str  # in config/checks.toml
     about: StoredFile  # which tells it from another of its kind
     settings: dict[str, object]
+    beside: str = ""  # and this, from another about the same file
 
 
 def offers(con: sql.Connection) -> list[Check]:
@@ -39,12 +49,14 @@ def offers(con: sql.Connection) -> list[Check]:
     found: dict[str, Check] = {}
     for draft in drafts:
         entry = config("checks")["ready_made"][draft.key]
-        several = sum(other.key == draft.key for other in drafts) > 1
-        name = entry["name"] + f" ({draft.about.source})" * several
+        kin = [other for other in drafts if other.key == draft.key]
+        twins = sum(other.about is draft.about for other in kin) > 1
+        which = draft.about.source + f", {draft.beside}" * twins
+        name = entry["name"] + f" ({which})" * (len(kin) > 1)
         found.setdefault(name, Check(name, **draft.settings))  # type: ignore[arg-type]
 
     def tests(check: Check) -> object:
-        return shape(check, sources), list(check.in_), list(check.not_in)
+        return shape(check, sources), list(check.in_), list(check.not_in), check.shared
 
     return [
         check
@@ -65,14 +77,17 @@ def _drafts(con: sql.Connection, used: Sequence[StoredFile]) -> Iterator[_Draft]
             and (is_a(file, "accounts") or file.layout.having(LOGIN))
             and not any(file in own for own in kinds.values())
         ):
-            yield from _of_access(roster, staff, file, standing_in(con, file))
+            state = standing_in(con, file)
+            is_open = other_than(con, file, state.gone, state.staying)
+            yield from _of_access(roster, staff, file, is_open)
     for file in invoices:
         if roster:
             yield from _after_leaving("billed_after_leaving", roster, staff, file, "invoice")
             yield from _of_strangers(con, roster, file)
         employed = {roster.source: staff.staying} if roster and staff.staying else {}
         for deductions in kinds["deductions"]:
-            yield from _of_deductions(con, deductions, file, employed)
+            drafts = _of_deductions(con, deductions, file, employed)
+            yield from (replace(draft, beside=deductions.source) for draft in drafts)
     payrolls = [file for file in kinds["pay"] if file not in (*invoices, *kinds["deductions"])]
     for file in payrolls:
         if roster and file is not roster:
@@ -80,8 +95,8 @@ def _drafts(con: sql.Connection, used: Sequence[StoredFile]) -> Iterator[_Draft]
         for hours in (f for f in kinds["hours"] if f not in payrolls and f is not roster):
             yield _of_hours(hours, file)
     for file in used:
-        for column in file.layout.having(BANK_ACCOUNT)[:1]:
-            yield _Draft("shared_bank_account", file, {"shared": _at(file, column)})
+        for column in file.layout.having(BANK_ACCOUNT):
+            yield _Draft("shared_bank_account", file, {"shared": _at(file, column)}, column.name)
         for column in file.layout.having(GOV_ID)[:1]:
             yield _Draft("shared_gov_id", file, {"shared": _at(file, column)})
     if roster and staff.gone and roster.layout.having(*MANAGER_ROLES):
@@ -116,9 +131,9 @@ def _leavers(roster: StoredFile, staff: Standing) -> dict[str, dict[str, Conditi
 
 
 def _of_access(
-    roster: StoredFile, staff: Standing, accounts: StoredFile, state: Standing
+    roster: StoredFile, staff: Standing, accounts: StoredFile, is_open: Condition | None
 ) -> Iterator[_Draft]:
-    enabled = {accounts.source: state.staying or _ANY_ROW}
+    enabled = {accounts.source: is_open or _ANY_ROW}
     if staff.gone:
         left = _leavers(roster, staff)
         yield _Draft("left_with_access", accounts, {**left, "in_": left["in_"] | enabled})
@@ -149,19 +164,19 @@ def _after_leaving(
 
 
 def _of_strangers(con: sql.Connection, roster: StoredFile, invoice: StoredFile) -> Iterator[_Draft]:
-    clauses = []
+    """A line that does not say whose relative it is, such as an adjustment, is no dependant's."""
+    billed, has_families = None, False
     for column in invoice.layout.having(RELATIONSHIP)[:1]:
-        own = [
-            v
-            for v in values_in(con, invoice, column)
-            if compact(v) in config("names")["subscribers"]
-        ]
-        clauses += [Clause(column.name, Operator.IS, tuple(own))] * bool(own)
+        values = values_in(con, invoice, column)
+        own = [value for value in values if compact(value) in config("names")["subscribers"]]
+        if has_families := bool(own):
+            kin = one_of(column, [value for value in values if value not in own])
+            billed = other_than(con, invoice, kin, one_of(column, own))
     settings = {
-        "in_": {invoice.source: Condition(tuple(clauses))},
+        "in_": {invoice.source: billed or _ANY_ROW},
         "not_in": {roster.source: _ANY_ROW},
         "amount": _at(invoice, amount_in(invoice, "invoice")),
-        "dependants": bool(clauses) or None,
+        "dependants": has_families or None,
     }
     yield _Draft("billed_for_nobody", invoice, {**settings})
 
@@ -205,4 +220,4 @@ def _of_hours(hours: StoredFile, payroll: StoredFile) -> _Draft:
 
     worked = _at(hours, amount_in(hours, "hours"))
     settings = {"in_": some(hours, "hours"), "not_in": some(payroll, "pay"), "amount": worked}
-    return _Draft("hours_no_pay", hours, {**settings})
+    return _Draft("hours_no_pay", hours, {**settings}, payroll.source)

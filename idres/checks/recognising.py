@@ -1,11 +1,14 @@
 """What a file is, and which of its columns and values say what, by the words in config/checks.toml."""
 
+import datetime as dt
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from idres.base import sql
 from idres.base.paths import config
+from idres.checks.binding import headed
 from idres.fields.assignment import WORK_DATE
+from idres.fields.kit import dates
 from idres.fields.kit.layout import Column
 from idres.fields.kit.role import OTHER
 from idres.fields.kit.text import words
@@ -16,6 +19,7 @@ from idres.store import files
 from idres.store.files import StoredFile
 
 MOST_VALUES = 500
+_NEVER = dt.date(2099, 1, 1)
 _FLAG_WORDS = {"is", "account", "user", "employee", "flag", "sign", "in"}
 
 
@@ -91,12 +95,36 @@ def standing_in(con: sql.Connection, file: StoredFile) -> Standing:
         if found := _by_status(column, values_in(con, file, column)):
             return found
     for column in file.layout.having(TERMINATION_DATE)[:1]:
-        ended, open_ended = (Clause(column.name, Operator.BLANK, (), no) for no in (True, False))
-        return Standing(Condition((ended,)), Condition((open_ended,)), Condition((open_ended,)))
+        return _by_last_day(con, file, column)
     return Standing()
 
 
-def _one_of(column: Column, values: Sequence[str], *, negated: bool = False) -> Condition | None:
+def other_than(
+    con: sql.Connection, file: StoredFile, these: Condition | None, rest: Condition | None
+) -> Condition | None:
+    """`rest`, which reads better, unless it passes over a row, as it does a blank."""
+    if these is None:
+        return rest
+    holds = headed(file).holds
+    neither = f"SELECT count(*) FROM {file.cells} WHERE NOT ({holds(these)} OR {holds(rest)})"
+    return rest if rest and not sql.scalar(con, neither) else _opposite(these)
+
+
+def _opposite(condition: Condition) -> Condition:
+    (clause,) = condition.clauses
+    return Condition((replace(clause, negated=not clause.negated),))
+
+
+def _by_last_day(con: sql.Connection, file: StoredFile, column: Column) -> Standing:
+    """Some systems write 9999-12-31, 1900-01-01 or N/A for those who have none."""
+    gone = Condition((Clause(column.name, Operator.BLANK, (), negated=True),))
+    filler = f"{column.cell} IS NOT NULL AND ({dates.evidence(column.date())}) IS NULL"
+    if sql.scalar(con, f"SELECT count(*) FROM {file.cells} WHERE {filler}"):
+        gone = Condition((Clause(column.name, Operator.BEFORE, (_NEVER,)),))
+    return Standing(gone, _opposite(gone), _opposite(gone))
+
+
+def one_of(column: Column, values: Sequence[str], *, negated: bool = False) -> Condition | None:
     clause = Clause(column.name, Operator.IS, tuple(sorted(values)), negated)
     return Condition((clause,)) if values else None
 
@@ -111,9 +139,9 @@ def _by_flag(con: sql.Connection, file: StoredFile, column: Column) -> Standing 
     if not values or len(yes) + len(no) < len(values):
         return None
     if header in known["open_flags"]:
-        return Standing(_one_of(column, no), _one_of(column, yes), _one_of(column, yes))
-    others = _one_of(column, yes, negated=True)  # a blank is a no
-    return Standing(_one_of(column, yes), others, others)
+        return Standing(one_of(column, no), one_of(column, yes), one_of(column, yes))
+    others = one_of(column, yes, negated=True)  # a blank is a no
+    return Standing(one_of(column, yes), others, others)
 
 
 def _by_status(column: Column, values: Sequence[str]) -> Standing | None:
@@ -122,10 +150,18 @@ def _by_status(column: Column, values: Sequence[str]) -> Standing | None:
     def says(value: str, state: str) -> bool:
         return mentions(value, known[state]) or value.lower() in known.get(f"{state}_codes", ())
 
-    away = [value for value in values if says(value, "away")]
-    gone = [v for v in values if v not in away and (says(v, "left") or says(v, "closed"))]
+    def begins(value: str, state: str) -> bool:
+        return mentions(" ".join(words(value)[:1]), known[state])
+
+    away = [v for v in values if says(v, "away") and not begins(v, "left_for_good")]
+
+    def is_gone(value: str) -> bool:
+        left = "left_for_good" if begins(value, "working") else "left"
+        return says(value, left) or says(value, "closed")
+
+    gone = [value for value in values if value not in away and is_gone(value)]
     rest = [value for value in values if value not in gone]
     working = [value for value in rest if value not in away and says(value, "working")]
     if not (gone or working):
         return None
-    return Standing(_one_of(column, gone), _one_of(column, rest), _one_of(column, working))
+    return Standing(one_of(column, gone), one_of(column, rest), one_of(column, working))

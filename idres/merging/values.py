@@ -16,12 +16,14 @@ PICKS = """(SELECT person, column_key, arg_max(value, decision_id) AS value FROM
             JOIN assignments USING (record_id) WHERE kind = 'pick' GROUP BY ALL)"""
 
 
+def placed(file: StoredFile) -> str:
+    """A FROM clause: the file's cells, each row with its record."""
+    return f"{file.cells} JOIN (SELECT row, record_id FROM record_rows WHERE file_id = {file.file_id}) USING (row)"
+
+
 def rows_of(file: StoredFile) -> str:
     """A FROM clause: the file's cells, each row with its record and person."""
-    return (
-        f"{file.cells} JOIN (SELECT row, record_id FROM record_rows WHERE file_id = {file.file_id}) "
-        "USING (row) JOIN assignments USING (record_id)"
-    )
+    return f"{placed(file)} JOIN assignments USING (record_id)"
 
 
 def per_person(

@@ -26,14 +26,27 @@ class Round:
 
 
 def latest(con: sql.Connection, count: int) -> list[Round]:
-    """Oldest first. A run begins a round if it has other files than the last, or was said to."""
+    """Oldest first. A run begins a round if it has other files than the last, or was said to.
+
+    A file that was put back is the file that it is a copy of, and the runs on those that it undid
+    are in no round.
+    """
     found = sql.rows(
         con,
-        """SELECT min(finished_at), any_value(file_ids), arg_max(recipe, run_id), min(last_decision)
+        """WITH copies AS (SELECT file_id, source, min(file_id) OVER (PARTITION BY source, added_at, file_name)
+                               AS original FROM files),
+           undone AS (SELECT f.file_id FROM files f SEMI JOIN copies c
+                      ON c.source = f.source AND f.file_id > c.original AND f.file_id < c.file_id),
+           finished AS (FROM identity_resolution_runs WHERE status = 'finished'),
+           used AS (SELECT run_id, list_sort(list(coalesce(original, file_id))) AS originals
+                    FROM (SELECT run_id, unnest(file_ids) AS file_id FROM finished) LEFT JOIN copies USING (file_id)
+                    GROUP BY run_id
+                    HAVING NOT bool_or(file_id IN (FROM undone)) OR run_id = (SELECT max(run_id) FROM finished))
+           SELECT min(finished_at), arg_max(file_ids, run_id), arg_max(recipe, run_id), min(last_decision)
            FROM (SELECT *, sum(begins::INT) OVER (ORDER BY run_id) AS round FROM (
-               SELECT *, (notes ->> 'round') IS NOT NULL OR list_sort(file_ids) IS DISTINCT FROM
-                         lag(list_sort(file_ids)) OVER (ORDER BY run_id) AS begins
-               FROM identity_resolution_runs WHERE status = 'finished'))
+               SELECT *, (notes ->> 'round') IS NOT NULL
+                         OR originals IS DISTINCT FROM lag(originals) OVER (ORDER BY run_id) AS begins
+               FROM finished JOIN used USING (run_id)))
            GROUP BY round ORDER BY round DESC LIMIT ?""",
         count,
     )
