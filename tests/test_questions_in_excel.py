@@ -119,6 +119,11 @@ def test_one_candidate_is_taken_and_its_rival_refused(folder):
     assert groups(Workspace(folder)) == {"hris:001 pay:P2"}
 
 
+def test_an_answer_in_doubt_is_not_taken(folder):
+    receipt = idres.answer(answered(folder, P3="Same?", P4=" same. "), workspace=folder)
+    assert (receipt.taken, [one.answer for one in receipt.not_taken]) == (1, ["Same?"])
+
+
 def test_stale_answers_are_listed(folder):
     rows = answered(folder, P1="Same", P3="Same", P4="Different", P5="Same")
     idres.decide("same", "hris:001", "pay:P2", workspace=folder)

@@ -118,7 +118,8 @@ def _replies(file_name: str, rows: Iterable[Sequence[str]]) -> Replies:
         if line == header:
             continue
         if answer:
-            said = _WORDS.get(compact(answer), answer)
+            # 'Same?' and '≠ same' are not Same, so punctuation counts here.
+            said = _WORDS.get("".join(answer.casefold().rstrip(".").split()), answer)
             answered.append(Reply(number, key, (record, candidate), said, by, note))
         elif key:
             blank += 1
