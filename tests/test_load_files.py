@@ -80,6 +80,44 @@ def test_without_new_numbers_a_clashing_manager_is_not_left_in(both):
     assert "Employee ID is empty for 4 people" in said
 
 
+@pytest.fixture(scope="module")
+def three_ids():
+    return matched(
+        hris="""Worker ID,Badge ID,Name,Email,Hire Date,Address,Job Title,Manager ID
+        1,B7,"Hall, Ann Marie",ah@corp.example,2020-03-25,1 Main St,Clerk,2
+        2,B8,王伟,ww@corp.example,2015-01-19,2 Oak St,Director,""",
+        pay="Payroll ID,Email\n71,ah@corp.example\n72,ww@corp.example",
+    )
+
+
+@pytest.mark.parametrize(
+    ("headers", "row"),
+    [
+        ("Badge ID,Employee ID,Manager ID", ["B7", "1", "2"]),
+        ("Payroll ID,Employee ID,Manager ID", ["71", "1", "2"]),
+        ("Employee ID,Payroll ID,Manager ID", ["1", "71", "2"]),
+        ("Member ID,Worker ID", ["", "1"]),
+        ("Payroll ID,Manager ID", ["71", "72"]),
+        ("Badge ID,Last Name", ["B7", "Hall"]),
+        ("Rehire Date,Start Date", ["", "2020-03-25"]),
+        ("Address Line 2,Street", ["", "1 Main St"]),
+        ("Second Last Name,Last Name", ["", "Hall"]),
+        ("Alternate Email,Email Address", ["", "ah@corp.example"]),
+        ("Title,First Name,Middle Initial,Position Title", ["", "Ann", "M", "Clerk"]),
+        ("Last Name,Title", ["Hall", "Clerk"]),
+        ("Full Name", ["王伟"]),
+    ],
+)
+def test_a_column_does_not_take_its_neighbours_value(three_ids, headers, row):
+    assert row in filled(three_ids, headers)[0]
+
+
+def test_new_numbers_go_to_the_employee_id_wherever_it_stands(three_ids):
+    rows, _ = filled(three_ids, "Badge ID,Worker ID,Manager ID", numbers=Numbering(900))
+    ann, wei = rows
+    assert (ann[0], {ann[1], wei[1]}, ann[2]) == ("B7", {"900", "901"}, wei[1])
+
+
 def test_a_column_that_is_gone_is_named_with_the_nearest(both):
     columns = {"Unit": LoadColumn(take="Departmnt"), "Unit 2": LoadColumn(value="")}
     _, said = filled(both, "Name,Unit,Unit 2", columns=columns | {"Old": LoadColumn(value="x")})

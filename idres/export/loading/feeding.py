@@ -15,6 +15,7 @@ from idres.intake.template import header_role
 from idres.merging import values
 from idres.merging.plan import Output, Plan, fixed_names
 from idres.recipe.load import Load, is_date_format
+from idres.store.files import StoredFile
 
 ID, FIRST, MIDDLE, LAST, GENERATION, FULL, LAST_FIRST = (
     "@id",
@@ -25,10 +26,12 @@ ID, FIRST, MIDDLE, LAST, GENERATION, FULL, LAST_FIRST = (
     "@full_name",
     "@last_first",
 )
+INITIAL = "@middle_initial"
 DERIVED = {
     ID: "The person's id, or new number",
     FIRST: "First name",
     MIDDLE: "Middle name",
+    INITIAL: "Middle initial",
     LAST: "Last name",
     GENERATION: "Suffix",
     FULL: "Name, as First Last",
@@ -44,6 +47,12 @@ _NAMES = {
 _BRACKETED = re.compile(r"\[([^\]]*)\]|\(([^)]*)\)")
 _REMARKS = {"required", "optional", "mandatory"}
 _OF_BEFORE = {"legacy", "old", "previous", "prior", "former", "original"}
+# An id with one of these words is the load file's own only if the template has no plainer one.
+_OF_ELSEWHERE = {"badge", "clock", "payroll", "file", "user", "userid", "external", "hris"}
+_OF_ELSEWHERE |= {"subscriber", "member", "candidate", "applicant", "contractor", "assignee"}
+# A header with one of these words has the role of the plain one, and not its value.
+_FURTHER = {"2", "3", "second", "secondary", "alternate", "alternative", "additional", "other"}
+_FURTHER |= {"rehire", "segundo", "materno"}
 
 
 @dataclass(frozen=True)
@@ -61,10 +70,12 @@ def feeds(load: Load, result: Plan) -> list[Feed]:
     for at, header in enumerate(load.headers):
         if chosen := _chosen(load, header, names):
             found[at] = chosen
-    if ID not in _used(found) and (own := _own_id(load.headers, roles, found)) is not None:
+    own = id_place(load)
+    if own is not None and own not in found and not _is_a_merged_column(own, load, result):
         found[own] = Feed(load.headers[own], (ID,), how="role")
+    plain_first = sorted(enumerate(load.headers), key=lambda column: _is_further(column[1]))
     for find, how in ((_by_header, "header"), (_by_role, "role")):
-        for at, header in enumerate(load.headers):
+        for at, header in plain_first:
             if at not in found and roles[at] != GOV_ID:
                 takes = [name for name in find(at, load, roles, result) if name not in _used(found)]
                 alone = how == "role" and roles.count(roles[at]) == 1 and _is_contact(roles[at])
@@ -79,16 +90,26 @@ def feeds(load: Load, result: Plan) -> list[Feed]:
 
 def id_source(load: Load, result: Plan) -> str | None:
     """Whose ids the load file goes by, where no new numbers are given."""
-    wanted = {_key(header) for header in load.headers}
+    wanted = None if (own := id_place(load)) is None else _key(load.headers[own])
     with_ids = [file for file in result.files if file.layout.id_columns]
     ranked = sorted(
         with_ids,
         key=lambda file: (
             file.source not in load.people_in,
-            _key(file.layout.columns[file.layout.id_columns[0]].name) not in wanted,
+            _key(_id_header(file)) != wanted,
         ),
     )
     return ranked[0].source if ranked else None
+
+
+def id_place(load: Load) -> int | None:
+    """The column by which the target system knows each person: 'Employee ID' before 'Badge ID'."""
+    headers = list(enumerate(load.headers))
+    chosen = [at for at, header in headers if load.column(header).take == ID]
+    ids = [
+        at for at, header in headers if header_role(header) == EMPLOYEE_ID and not _is_old(header)
+    ]
+    return next(iter(chosen or sorted(ids, key=lambda at: _is_elsewhere(load.headers[at]))), None)
 
 
 def date_format_in(header: str) -> str | None:
@@ -130,18 +151,25 @@ def _chosen(load: Load, header: str, names: Sequence[str]) -> Feed | None:
     )
 
 
-def _own_id(
-    headers: Sequence[str], roles: Sequence[Role | None], found: dict[int, Feed]
-) -> int | None:
-    own = (at for at, role in enumerate(roles) if role == EMPLOYEE_ID and not _is_old(headers[at]))
-    first = next(own, None)
-    return None if first in found else first
+def _is_a_merged_column(at: int, load: Load, result: Plan) -> bool:
+    """A source's second id, such as a badge's, is asked for by its header."""
+    held = {_key(one.column.name) for output in result.shown for one in output.ranked}
+    held -= {_key(_id_header(file)) for file in result.files if file.layout.id_columns}
+    header = load.headers[at]
+    return load.numbers is None and _is_elsewhere(header) and _key(header) in held
+
+
+def _id_header(file: StoredFile) -> str:
+    return file.layout.columns[file.layout.id_columns[0]].name
 
 
 def _by_header(at: int, load: Load, roles: Sequence[Role | None], result: Plan) -> list[str]:
     """Names are left to their roles, as some people may have theirs in another form."""
     header, wanted = load.headers[at], _key(load.headers[at])
-    if roles[at] in _NAMES and roles[:at].count(roles[at]) == 0:
+    plain = (
+        p for p, role in enumerate(roles) if role == roles[at] and not _is_further(load.headers[p])
+    )
+    if roles[at] in _NAMES and at == next(plain, None):
         return []
     kind = _kind(header, roles[at])
     outputs = [o for o in result.shown if not kind or o.inputs[0].column.kind in (kind, "")]
@@ -150,19 +178,18 @@ def _by_header(at: int, load: Load, roles: Sequence[Role | None], result: Plan) 
         *(name for name in ("master_id", *id_columns(result)) if _key(name) == wanted),
         *(output.name for output in outputs if _key(output.name) == wanted),
         *(o.name for o in outputs if any(_key(one.column.name) == wanted for one in o.ranked)),
-        *(
-            name
-            for file, name in per_source
-            if any(_key(file.layout.columns[i].name) == wanted for i in file.layout.id_columns[:1])
-        ),
+        *(n for f, n in per_source if f.layout.id_columns and _key(_id_header(f)) == wanted),
     ]
 
 
 def _by_role(at: int, load: Load, roles: Sequence[Role | None], result: Plan) -> list[str]:
     header, role = load.headers[at], roles[at]
-    if role is None or role.by_header:
+    if role is None or role.by_header or _is_form_of_address(at, load, roles):
         return []
-    if role in _NAMES:
+    further = _is_further(header)
+    if role == MIDDLE_NAME and {"initial", "mi"} & set(words(header)):
+        return [INITIAL]
+    if role in _NAMES and not (further and role == LAST_NAME):
         said = [word for word in words(header) if word in ("last", "first")]
         return [LAST_FIRST if role == FULL_NAME and said == ["last", "first"] else _NAMES[role]]
     kind = _kind(header, role)
@@ -171,8 +198,11 @@ def _by_role(at: int, load: Load, roles: Sequence[Role | None], result: Plan) ->
         for output in result.shown
         if role_of_output(output) == role and kind in ("", output.inputs[0].column.kind)
     ]
+    if further and not _is_contact(role):
+        fitting = [output for output in fitting if _is_further(output.name)]
     ranks = {"": 0, "work": 1}
-    return [o.name for o in sorted(fitting, key=lambda o: ranks.get(o.inputs[0].column.kind, 2))]
+    fitting.sort(key=lambda o: (_is_further(o.name), ranks.get(o.inputs[0].column.kind, 2)))
+    return [output.name for output in fitting]
 
 
 def id_columns(result: Plan) -> list[str]:
@@ -191,6 +221,19 @@ def _is_contact(role: Role | None) -> bool:
 
 def _is_old(header: str) -> bool:
     return not _OF_BEFORE.isdisjoint(words(header))
+
+
+def _is_elsewhere(header: str) -> bool:
+    return not _OF_ELSEWHERE.isdisjoint(words(header))
+
+
+def _is_further(header: str) -> bool:
+    return not _FURTHER.isdisjoint(words(header))
+
+
+def _is_form_of_address(at: int, load: Load, roles: Sequence[Role | None]) -> bool:
+    """A bare 'Title' right before a name is Mr or Ms."""
+    return _key(load.headers[at]) == "title" and any(r in _NAMES for r in roles[at + 1 : at + 2])
 
 
 def _used(found: dict[int, Feed]) -> set[str]:

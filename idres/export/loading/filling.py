@@ -136,10 +136,10 @@ class _Filler:
     @property
     def _id_feed(self) -> Feed | None:
         """The column by which the target system will know each person."""
-        fed = [feed for feed in self.roster.feeds if feed.takes]
-        found = [feed for feed in fed if feed.takes == (feeding.ID,)]
-        found += [feed for feed in fed if header_role(feed.header) == EMPLOYEE_ID]
-        return found[0] if found else None
+        feeds, own = self.roster.feeds, feeding.id_place(self.load)
+        found = [] if own is None else [feeds[own]]
+        found += [feed for feed in feeds if header_role(feed.header) == EMPLOYEE_ID]
+        return next((feed for feed in found if feed.takes), None)
 
     def _followed(self, feed: Feed, output: Output, written: list[str]) -> list[str]:
         """Each manager's id as the load file has it. One from another series of ids is never left in."""

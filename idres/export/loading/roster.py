@@ -1,5 +1,6 @@
 """The merged table as a load file draws on it: who is loaded, their ids, and their names in parts."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from idres.reports import merged
 from idres.store import numbering
 
 SEVERAL = "; "  # between the ids of a person who is in one source twice
+_SURNAME_FIRST = re.compile(r"[\u3400-\u9fff\uac00-\ud7af]+")  # Han and Hangul, with no space
 
 
 class Roster:
@@ -87,9 +89,8 @@ class Roster:
     @cached_property
     def names(self) -> Sequence[NameParts]:
         taken = {name for feed in self.feeds for name in feed.takes}
-        how = Splitting(
-            feeding.MIDDLE in taken, feeding.GENERATION in taken, self.load.surname_first
-        )
+        middle = not taken.isdisjoint((feeding.MIDDLE, feeding.INITIAL))
+        how = Splitting(middle, feeding.GENERATION in taken, self.load.surname_first)
         parts = zip(*map(self._by_role, (FIRST_NAME, MIDDLE_NAME, LAST_NAME, SUFFIX)), strict=True)
         each = zip(self.column("display_name"), parts, self._by_role(FULL_NAME), strict=True)
         return [
@@ -106,6 +107,10 @@ def _of_name(derived: str, name: NameParts) -> str:
     def joined(between: str, *parts: str) -> str:
         return between.join(filter(None, parts))
 
+    if derived == feeding.INITIAL:
+        return name.middle[:1]
+    if derived == feeding.FULL and _SURNAME_FIRST.fullmatch(whole := name.last + name.first):
+        return whole
     if derived == feeding.FULL:
         return joined(" ", name.first, name.middle, name.last, name.suffix)
     if derived == feeding.LAST_FIRST:
