@@ -35,6 +35,7 @@ _LEAST_OF_START = 0.05  # a level that the sample never showed is rare, not impo
 _STEPS = 2
 _FIRST_PRIOR = 0.8  # of the likely pairs, the share that is presumed one person at the first step
 _LEAST_PRIOR = 0.01
+_SETTLED = 0.95  # once this share of them is one person, a further step has no pair left to move
 _DIGITS = 6  # sums in parallel differ past these
 
 
@@ -99,6 +100,8 @@ def _with_m(
             for signal, m in zip(signals, rates, strict=True)
         }
         model = replace(start, learned=start.learned | learned)
+        if prior >= _SETTLED:
+            break
     return model
 
 
