@@ -119,6 +119,15 @@ def test_one_candidate_is_taken_and_its_rival_refused(folder):
     assert groups(Workspace(folder)) == {"hris:001 pay:P2"}
 
 
+def test_same_is_kept_though_a_run_has_linked_them_since(folder):
+    rows, workspace = answered(folder, P3="Same"), Workspace(folder)
+    workspace.update(lambda recipe: recipe.with_matching(link=0.7))
+    workspace.run()
+    assert "hris:002 pay:P3" in groups(workspace)
+    assert [idres.answer(rows, workspace=folder).taken for _ in range(2)] == [1, 0]
+    assert [kind for kind, *_ in log(folder)] == ["same"]
+
+
 def test_an_answer_in_doubt_is_not_taken(folder):
     receipt = idres.answer(answered(folder, P3="Same?", P4=" same. "), workspace=folder)
     assert (receipt.taken, [one.answer for one in receipt.not_taken]) == (1, ["Same?"])

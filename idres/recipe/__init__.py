@@ -11,19 +11,21 @@ from idres.recipe.settings import (
     SCORECARD_PARTS,
     SCORED,
     VERSION,
-    ColumnSettings,
-    Comparing,
-    DateOrder,
     Job,
     Matching,
     Method,
+    Recipe,
+    Rule,
+    Unmatched,
+)
+from idres.recipe.source import (
+    ColumnSettings,
+    Comparing,
+    DateOrder,
     Policy,
     Reading,
-    Recipe,
     Reducer,
-    Rule,
     Source,
-    Unmatched,
 )
 
 __all__ = [

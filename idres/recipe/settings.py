@@ -13,10 +13,10 @@ from idres.fields import EXACT_PASSES
 from idres.fields.evidence import EVIDENCE
 from idres.fields.kit.role import Role
 from idres.fields.kit.signal import ScorecardPart
-from idres.fields.kit.text import compact
 from idres.recipe.check import Check
-from idres.recipe.conditions import Condition, Preference
+from idres.recipe.conditions import Condition
 from idres.recipe.load import Load
+from idres.recipe.source import ColumnSettings, Source
 
 VERSION = 1
 MAX_SOURCES = 10
@@ -36,22 +36,6 @@ OTHER_PASS_NAMES = (
 )
 
 
-class Policy(StrEnum):
-    FILL_HOLES = "FILL_HOLES"
-    OVERWRITE = "OVERWRITE"
-    IGNORE = "IGNORE"
-
-
-class Reducer(StrEnum):
-    SUM = "SUM"
-    COUNT = "COUNT"
-    LATEST = "LATEST"
-    LIST = "LIST"
-    ANY = "ANY"
-    MIN = "MIN"
-    MAX = "MAX"
-
-
 class Job(StrEnum):
     """What the analyst came to do. It sets the way through the app, and changes no result."""
 
@@ -62,11 +46,6 @@ class Job(StrEnum):
     CLEAN_UP = "clean_up"
 
 
-class DateOrder(StrEnum):
-    DAY_FIRST = "day_first"
-    MONTH_FIRST = "month_first"
-
-
 class Method(StrEnum):
     SPLINK = "splink"
     SCORECARD = "scorecard"
@@ -75,99 +54,6 @@ class Method(StrEnum):
 class Unmatched(StrEnum):
     NEW = "new"
     HOLD = "hold"
-
-
-@dataclass(frozen=True)
-class Reading:
-    """Overrides for how a file is read. None leaves it to idres."""
-
-    sheet: str | None = None
-    header_row: int | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    header_rows: int | None = None  # 0 for a file with no header, 2 for one under group titles
-    fill_down: bool | None = None  # a row that names nobody belongs to the person above it
-    skip_hidden: bool | None = None
-    keep_rows: tuple[int, ...] | None = None
-    skip_rows: tuple[int, ...] | None = None
-    rows_of: str | None = None  # the fingerprint of the export that those numbers are about
-
-    @property
-    def chooses_rows(self) -> bool:
-        return bool(self.keep_rows or self.skip_rows)
-
-    def __post_init__(self) -> None:
-        if self.header_row is not None and self.header_row < 1:
-            raise IdresError("header_row counts from 1.")
-        if self.header_rows not in (None, 0, 1, 2):
-            raise IdresError("header_rows is 0, 1 or 2.")
-        if both := set(self.keep_rows or ()) & set(self.skip_rows or ()):
-            raise IdresError(
-                f"Row {min(both)} is in keep_rows and in skip_rows. Take it out of one."
-            )
-        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
-            raise IdresError('separator must be one character, such as ";".')
-
-
-@dataclass(frozen=True)
-class Comparing:
-    """How a column is compared when its file is the old one: new = old * times / over, give or take `within`."""
-
-    to: str = ""  # the new file's header; none leaves the column out
-    times: float | None = None
-    over: float | None = None
-    within: float | None = None
-    as_code: bool | None = None  # digits are compared as text
-    source: str | None = None  # the new file's, if this holds against no other
-
-    def __post_init__(self) -> None:
-        numbers = [n for n in (self.times, self.over, self.within) if n is not None]
-        if (
-            not all(map(math.isfinite, numbers))
-            or 0 in (self.times, self.over)
-            or (self.within or 0) < 0
-        ):
-            raise IdresError(
-                "In compare, times and over cannot be 0, and within cannot be negative."
-            )
-
-
-@dataclass(frozen=True)
-class ColumnSettings:
-    role: Role | None = None
-    policy: Policy | None = None
-    reduce: Reducer | None = None
-    date_order: DateOrder | None = None
-    output: str | None = None
-    by: str | None = None  # a header: the date that LATEST goes by, or else a column of codes
-    translate: dict[str, str] = field(default_factory=dict)
-    compare: Comparing | None = None
-
-    def __post_init__(self) -> None:
-        if self.by and not self.reduce:
-            raise IdresError(f'by = {self.by!r} needs a reduce beside it, such as reduce = "SUM".')
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str
-    file: str | None = None
-    one_row_per_person: bool | None = None
-    reading: Reading = Reading()
-    columns: dict[str, ColumnSettings] = field(default_factory=dict)
-    rows: Condition | None = None  # the others are left out
-    keep: tuple[Preference, ...] | None = None  # how a person's winning row is chosen
-
-    def __post_init__(self) -> None:
-        if not self.name.strip() or ":" in self.name:
-            raise IdresError(f"A source cannot be called {self.name!r}. Use a name with no colon.")
-
-    def column(self, name: str) -> ColumnSettings:
-        """A header that differs only in case, spacing or punctuation is the same column."""
-        if name in self.columns:
-            return self.columns[name]
-        alike = (found for known, found in self.columns.items() if compact(known) == compact(name))
-        return next(alike, ColumnSettings())
 
 
 @dataclass(frozen=True)

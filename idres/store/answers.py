@@ -108,17 +108,19 @@ def _take_questions(
     }
     live = _still_open(con, file_name, asked, parted, receipt)
     against = _contradictions(con, live, parted)
-    made: dict[tuple[int, int], Decision] = {}
+    made: set[tuple[int, int]] = set()
+    taken = []
     for one in live:
         if one.reply.row in against:
             receipt.refuse(one.reply, against[one.reply.row])
-        elif one.people in made:
+        elif one.people in made and one.people[0] != one.people[1]:
             receipt.already += 1
         else:
-            made[one.people] = one.decision
+            made.add(one.people)
+            taken.append(one.decision)
             receipt.count(one.reply)
     if made:
-        receipt.decisions += decisions.decide_all(con, list(made.values()))
+        receipt.decisions += decisions.decide_all(con, taken)
 
 
 def _still_open(
@@ -139,7 +141,9 @@ def _still_open(
     active = {record for record, _, is_active in records if is_active}
     now = "SELECT least(person, candidate), greatest(person, candidate), min(question_id) FROM open_questions"
     questions = {(low, high): number for low, high, number in sql.rows(con, f"{now} GROUP BY ALL")}
-    live = []
+    live, decided = [], Groups()
+    for a, b in sql.rows(con, "SELECT a, b FROM decided_pairs WHERE same"):
+        decided.join(a, b)
     for reply, ticket in asked:
         (a, *with_a), (b, *with_b) = ticket.left, ticket.right
         if a not in person or b not in person:
@@ -147,9 +151,10 @@ def _still_open(
             continue
         with_a, with_b = ([r for r in side if r in active] for side in (with_a, with_b))
         pair, same = (min(person[a], person[b]), max(person[a], person[b])), reply.answer == SAME
-        if (pair[0] == pair[1]) if same else (pair in parted):
+        # A link that a run has made since could go again, so Same is still a decision to keep.
+        if (decided.find(a) == decided.find(b)) if same else (pair in parted):
             receipt.already += 1
-        elif pair[0] == pair[1]:
+        elif pair[0] == pair[1] and not same:
             receipt.refuse(reply, f"They have been made one person since. {_BY_HAND}")
         elif pair in parted:
             receipt.refuse(
@@ -157,7 +162,7 @@ def _still_open(
             )
         elif any(person[r] != person[x] for x, side in ((a, with_a), (b, with_b)) for r in side):
             receipt.refuse(reply, "Records that it shows as one person have been parted since.")
-        elif pair not in questions:
+        elif pair not in questions and pair[0] != pair[1]:
             receipt.refuse(
                 reply, f"A run or another answer has closed the question since. {_BY_HAND}"
             )
@@ -168,7 +173,7 @@ def _still_open(
                 a,
                 [b, *with_b],
                 f"{reply.note} ({origin})" if reply.note else origin,
-                questions[pair],
+                questions.get(pair),
                 alongside=with_a,
                 by=reply.by,
             )
