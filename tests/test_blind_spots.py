@@ -139,3 +139,16 @@ def test_an_explanation_outlasts_a_wrong_file_and_not_another_sharer():
     match(staff("Active,North", "Retired,South", "Gone,North"))
     assert statuses() == {"Ann": "open", "Bo": "fixed", "Cy": "new"}
     assert "values that the last export lacked: Retired." in warnings(workspace, left)
+
+
+def test_a_check_may_be_set_to_next_month_before_its_file_comes():
+    def bill(month, *names):
+        rows = (f"{name} Hall,{name}@x.example,2026-0{month}-01" for name in names)
+        return "\n".join(["Name,Email,Month", *rows])
+
+    may, june = (check(f"in.bill = {{ Month = 2026-0{month}-01 }}") for month in (5, 6))
+    workspace = matched(lambda recipe: recipe.with_check(may), bill=bill(5, "Ann", "Bo"))
+    workspace.update(lambda recipe: recipe.with_check(june, may.name))
+    workspace.add([upload("bill", bill(6, "Ann", "Cy"))])
+    workspace.run()
+    assert found(workspace, june, "status") == {"Ann": "open", "Bo": "fixed", "Cy": "new"}

@@ -38,8 +38,12 @@ def _undated(con: sql.Connection, bound: Bound) -> Iterator[str]:
         return
     left, right = bound.later
     # In a whole list of staff, most are meant to have no last day.
-    singled_out = any(part.file is right.file and part.condition.clauses for part in bound.parts)
-    for side in (left, *[right] * singled_out):
+    conditions = {part.file.source: part.condition for part in bound.parts}
+    for side in (left, *[right] * bool(conditions[right.file.source].clauses)):
+        fits = headed(side.file).holds(conditions[side.file.source])
+        cells = f"SELECT DISTINCT {side.column.cell} FROM {side.file.cells} WHERE {fits}"
+        if not sql.scalar(con, f"SELECT bool_or({holding.no_date(side)}) FROM ({cells})"):
+            continue  # as is usual, and far quicker to tell
         query = f"SELECT count(*), min(row) FROM ({holding.undated(bound, side)})"
         count, first = sql.rows(con, query)[0]
         if count:

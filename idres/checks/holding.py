@@ -54,13 +54,17 @@ def found(bound: Bound) -> str:
         GROUP BY lead"""
 
 
+def no_date(side: Named) -> str:
+    return f"({dates.evidence(side.column.date())}) IS NULL"
+
+
 def undated(bound: Bound, side: Named) -> str:
     """The people whom `later` passes over for want of this date, each with a row that lacks it."""
-    n, no_date = _place(bound, side), f"({dates.evidence(side.column.date())}) IS NULL"
+    n, blank = _place(bound, side), no_date(side)
     lacks = "bool_or" if bound.later and side is bound.later[0] else "bool_and"
     return f"""{_steps(replace(bound, later=None))}
-        SELECT unit AS person, min(row) FILTER ({no_date}) AS row FROM kept{n} SEMI JOIN holding USING (unit)
-        WHERE unit > 0 GROUP BY unit HAVING {lacks}({no_date})"""
+        SELECT unit AS person, min(row) FILTER ({blank}) AS row FROM kept{n} SEMI JOIN holding USING (unit)
+        WHERE unit > 0 GROUP BY unit HAVING {lacks}({blank})"""
 
 
 def behind(bound: Bound, units: str) -> tuple[str, list[str]]:

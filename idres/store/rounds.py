@@ -4,11 +4,16 @@ No finding is stored. A round's are worked out again from its files and today's 
 answer, an undo or an erasure reaches back into every round.
 """
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from idres.base import sql
-from idres.recipe import Check, parse_recipe
+from idres.base.disk import folded
+from idres.base.errors import IdresError
+from idres.recipe import Check, Condition, Operator, parse_recipe
+from idres.records.filtering import Headed
 from idres.store import files, runs
 from idres.store.files import StoredFile
 
@@ -68,12 +73,35 @@ def begin(con: sql.Connection) -> None:
 
 
 def remember_checks(con: sql.Connection) -> None:
-    """Checks change with no run. Until new files come, such a change belongs to the last one."""
+    """Checks change with no run. Until new files come, such a change belongs to the last one.
+
+    A check that is set to next month ahead of its files stays as it was for this round.
+    """
     last, checks = runs.last_good(con), files.recipe(con).checks
     if last is None or last.recipe.checks == checks:
         return
-    if set(last.file_ids) == {file.file_id for file in files.current(con)}:
+    current, had = files.current(con), {check.name: check for check in last.recipe.checks}
+    if set(last.file_ids) == {file.file_id for file in current}:
+        checks = tuple(
+            was if (was := had.get(c.name, c)) != c and _is_ahead(con, c, current) else c
+            for c in checks
+        )
         con.execute(
             "UPDATE identity_resolution_runs SET recipe = ? WHERE run_id = ?",
             [replace(last.recipe, checks=checks).to_toml(), last.run_id],
         )
+
+
+def _is_ahead(con: sql.Connection, check: Check, current: Sequence[StoredFile]) -> bool:
+    """Whether it asks for the rows of a date that no row has."""
+    by_name = {folded(file.source): file for file in current}
+    for source, condition in (*check.in_.items(), *check.not_in.items()):
+        file = by_name.get(folded(source))
+        for clause in condition.clauses:
+            dated = any(isinstance(value, date) for value in clause.values)
+            if file and dated and clause.operator == Operator.IS:
+                with suppress(IdresError):  # a missing column is reported where the check is run
+                    test = Headed(file.file_name, file.layout).holds(Condition((clause,)))
+                    if not sql.scalar(con, f"SELECT bool_or({test}) FROM {file.cells}"):
+                        return True
+    return False
