@@ -66,7 +66,7 @@ def any_of(*conditions: str) -> str:
 def all_of(*conditions: str) -> str:
     """A CASE and not an AND: Splink multiplies out every AND of ORs before it trains, which takes seconds."""
     first, *rest = conditions
-    return f"CASE WHEN {first} THEN {all_of(*rest)} END" if rest else first
+    return f"CASE WHEN {first} THEN {all_of(*rest)} ELSE false END" if rest else first
 
 
 def no(condition: str) -> str:
