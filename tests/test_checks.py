@@ -209,7 +209,8 @@ def test_findings_and_explanations_from_month_to_month(tmp_path):
     workspace = matched(folder=tmp_path, bill=month(1, Ann=5, Bo=6, Cy=7, Di=0))
     workspace.update(lambda recipe: recipe.with_check(due(1)))
     explain(1, "Ann"), explain(1, "Bo")
-    workspace.undo(explain(1, "Cy"))
+    assert explain(1, "Cy") == explain(1, "Cy")  # a double click
+    workspace.undo()
     assert found(workspace, due(1), "status") == {
         "Ann": "explained",
         "Bo": "explained",

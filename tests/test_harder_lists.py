@@ -42,6 +42,7 @@ def test_one_person_written_two_ways():
         "Rafael,Montoya": "Rafael Montoya Quiles",
         "Nora,Whitcombe": '"Nora Whitcombe, SHRM-CP, CEBS"',
         "Sukarni,LNU": "Sukarni",
+        "Winifred,Thackeray": "Thackeray W.",
     }
     workspace = matched(
         a=among("First Name,Last Name", pairs, "{first},{last}"),
@@ -145,6 +146,7 @@ def test_second_accounts_and_service_accounts():
     )
     assert groups(workspace) == {"ad:#2 ad:#3 hris:1", "ad:#4 ad:#5 hris:2"}
     assert query(workspace, "SELECT source_row FROM members WHERE is_company") == [(6,)]
+    assert [row["Username"] for row in merged(workspace)] == ["imarsh", "olund", "svc_lund"]
     assert (
         query(workspace, "SELECT kind FROM resolution_conflicts WHERE reason NOT LIKE 'Name%'")
         == []
@@ -185,6 +187,12 @@ def test_each_member_of_a_family_is_a_person(header):
         False
     ] * 5 + [True] * 3
     assert (len(merged(workspace)), open_questions(workspace)) == (8, set())
+
+
+def test_an_employee_who_is_also_a_spouse_is_no_duplicate():
+    workspace = matched(hris=ROSTER, plan=f"{FAMILIES}\nS1,Otto Lund,Spouse,1975-11-20,50")
+    assert len(merged(workspace)) == 8
+    assert query(workspace, "FROM resolution_conflicts WHERE kind = 'duplicate'") == []
 
 
 def test_a_dependant_is_tied_to_the_subscriber_and_is_no_missing_employee():

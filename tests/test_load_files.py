@@ -251,3 +251,17 @@ def test_each_value_has_its_file_and_rows(write, tmp_path):
     merged = {row["master_id"]: row for row in read_csv(out / "resolved_employees.csv")}
     assert all(merged[row["master_id"]][row["column"]] == row["value"] for row in rows)
     assert "SSN" not in {row["column"] for row in rows}
+
+
+@pytest.mark.parametrize(
+    ("display", "own", "first", "last"),
+    [
+        ("Jürgen Müller", NameParts("JURGEN", "", "MULLER"), "Jürgen", "Müller"),
+        ("Zhou Xiao Ming", NameParts(), "Xiao Ming", "Zhou"),
+        ("Nguyễn Thi Lan", NameParts(), "Thi Lan", "Nguyễn"),
+        ("Mary Ann Hall", NameParts(), "Mary Ann", "Hall"),
+    ],
+)
+def test_a_name_keeps_the_anchors_spelling_and_its_languages_order(display, own, first, last):
+    found = name_parts(display, own, display, Splitting(False, False, False))
+    assert (found.first, found.last) == (first, last)

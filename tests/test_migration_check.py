@@ -151,6 +151,16 @@ def test_what_may_be_a_fault_is_pointed_out():
     assert "Site" in workspace.read(compare.compare, 1, 2).fields
 
 
+def test_managers_ids_are_followed_through_the_crosswalk():
+    people = staff(15)[["Name", "Work Email"]]
+    old = people.assign(**{"Employee ID": range(100, 115), "Manager ID": [100, 101, 102] * 5})
+    new = people.assign(**{"Worker ID": range(700, 715), "Manager ID": [700, 709, 102] * 5})
+    found = matched(old=old.to_csv(index=False), new=new.to_csv(index=False)).read(
+        compare.compare, 1, 2
+    )
+    assert sorted(found.tables["changes"]["new_value"].to_pylist()) == ["102"] * 5 + ["709"] * 5
+
+
 def test_two_companies_are_not_two_exports_of_one_system():
     ours, theirs = (staff(8, skip).assign(**{"Employee ID": range(1, 9)}) for skip in (0, 50))
     workspace = matched(ours=ours.to_csv(index=False), theirs=theirs.to_csv(index=False))

@@ -127,6 +127,16 @@ def test_a_file_that_replaced_a_source_does_so_again_and_can_be_undone(folder):
     assert held(workspace) == {"hris": ("HR export June.csv", "1")}
 
 
+def test_next_months_export_under_another_name_is_asked_about(folder):
+    workspace = added(folder, hris=JANUARY)
+    workspace.run()
+    tab = Tab("Upload")
+    tab.drop(("Roster 2026-06.csv", JUNE))
+    assert "it has the columns of hris" in tab.said("error")
+    tab.click("It is the next export of hris")
+    assert held(workspace) == {"hris": ("Roster 2026-06.csv", "1")}
+
+
 def test_reading_a_refused_namesake_again_spares_the_accepted_file(folder):
     workspace, tab = added(folder, hris=JANUARY), Tab("Upload")
     tab.drop(("export.csv", JUNE), ("export.csv", WRONG), ("blank.csv", ""))

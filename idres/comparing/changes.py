@@ -8,7 +8,7 @@ from idres.base import sql
 from idres.comparing import quantities
 from idres.comparing.pairing import ColumnPair, Pairing
 from idres.comparing.stayers import STAYERS
-from idres.comparing.translations import CodeList, Factor
+from idres.comparing.translations import CodeList, Crosswalk, Factor
 from idres.fields import gov_id, phone
 from idres.fields.address import POSTCODE
 from idres.fields.kit import dialling, text
@@ -74,6 +74,9 @@ def _of_pair(pair: ColumnPair) -> Compared:
         return replace(
             plain, shown=(hidden[0], hidden[1]), keys=cells, same=same, may_be_typo=False
         )
+    if isinstance(pair.translation, Crosswalk):
+        keys = [sql.let(old.cell, old.followed, x), y]
+        return replace(plain, keys=(keys[0], keys[1]), may_differ="true", may_be_typo=False)
     if isinstance(pair.translation, CodeList):
         x, y = translated(old.cell, pair.translation.codes), new.cell
         keys = [

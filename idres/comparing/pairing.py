@@ -4,17 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, product
 
-import numpy as np
-
 from idres.base import sql
-from idres.comparing import translations
+from idres.comparing import agreement, translations
 from idres.comparing.stayers import Operand, Stayers
-from idres.comparing.translations import CodeList, Factor, Translation
+from idres.comparing.translations import CodeList, Crosswalk, Factor, Translation
 from idres.fields import gov_id
 from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.kit import text
 from idres.fields.kit.layout import Column
-from idres.fields.manager import MANAGER_EMAIL, MANAGER_NAME
+from idres.fields.manager import MANAGER_EMAIL, MANAGER_ID, MANAGER_NAME
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, NAMING
 from idres.merging.plan import Input, Plan
 from idres.recipe import ColumnSettings, Comparing, Policy, Source
@@ -24,6 +22,7 @@ _SPARE = 1_000_000  # column numbers that the plan does not use
 _FEWEST_PEOPLE = 8  # to pair two columns by their values
 _BEYOND_CHANCE = 0.7  # of the people whom chance leaves, the share that must agree
 _ONE_TO_ONE = 0.5  # the same, from the new column back to the old
+_HINT = 0.25
 _NEVER_CODES = (*NAMING, MANAGER_NAME, MANAGER_EMAIL)
 
 
@@ -39,7 +38,7 @@ class ColumnPair:
     def as_code(self) -> bool | None:
         """Whether digits are compared as text. None if neither column is one of digits."""
         found = [side.digits.is_code for side in (self.old, self.new) if side.digits]
-        return any(found) if found else None
+        return (any(found) or isinstance(self.translation, CodeList)) if found else None
 
     def doubts(self) -> list[str]:
         """Why the analyst should look before taking this for a translation."""
@@ -48,7 +47,7 @@ class ColumnPair:
         percent = any(side.digits and side.digits.is_percent for side in (self.old, self.new))
         headed_alike = text.compact(self.old.name) == text.compact(self.new.name)
         said = "both files head it alike, yet everyone's value is in another unit"
-        return [said] * bool(self.translation and headed_alike and not percent)
+        return [said] * bool(isinstance(self.translation, Factor) and headed_alike and not percent)
 
 
 @dataclass(frozen=True)
@@ -129,11 +128,21 @@ def pair_up(stayers: Stayers, plan: Plan, every: Sequence[Input], settings: Sour
         for name, operand in list(own.items()):
             is_id = _is_own_id(operand.input.file, operand.input.column)
             leave_out(side, name, ITS_OWN_ID if is_id else ONE_SIDED)
-    return Pairing(pairs, split_name, left_out)
+    return Pairing([_by_crosswalk(stayers, pair) for pair in pairs], split_name, left_out)
 
 
 ONE_SIDED = "the other file has nothing like it"
 ITS_OWN_ID = "it is this file's own id, and the crosswalk has it"
+
+
+def _by_crosswalk(stayers: Stayers, pair: ColumnPair) -> ColumnPair:
+    """Unless the analyst has given a list, or a file has no ids for its managers' ids to point at."""
+    sides = pair.old.input, pair.new.input
+    if (pair.confirmed and pair.translation) or not all(
+        one.column.role == MANAGER_ID and one.file.layout.id_columns for one in sides
+    ):
+        return pair
+    return replace(pair, translation=Crosswalk() if stayers.follow_ids(pair.old) else None)
 
 
 def _as_told(old: Operand, new: Operand, told: Comparing, codes: Mapping[str, str]) -> ColumnPair:
@@ -239,17 +248,19 @@ def _by_values(
         if len(x) < _FEWEST_PEOPLE:
             continue
         pair = ColumnPair(a, b, by_values=True)
-        if (equal := _equal(x, y)) >= _BEYOND_CHANCE:
+        if (equal := agreement.equal(x, y)) >= _BEYOND_CHANCE:
             fits.append((1 + equal, pair, False))
         elif a.is_amount and b.is_amount:
             if _varies(x) and (found := _factor(a, b, numbers[a.cell], numbers[b.cell])):
                 fits.append((found[1], replace(pair, translation=found[0]), False))
-        elif (
-            _may_be_codes(a, b)
-            and _tells(x, y) >= _BEYOND_CHANCE
-            and (back := _tells(y, x)) >= _ONE_TO_ONE
-        ):
-            fits.append((back, pair, True))
+        elif _may_be_codes(a, b):
+            # One fault among a few leavers weighs heavily, so a word in common makes up for some.
+            hint = _HINT * (not set(text.words(a.name)).isdisjoint(text.words(b.name)))
+            if (
+                agreement.tells(x, y) + hint >= _BEYOND_CHANCE
+                and (back := agreement.tells(y, x) + hint) >= _ONE_TO_ONE
+            ):
+                fits.append((min(back, 1), pair, True))
     pairs = []
     for _, pair, by_code in sorted(fits, key=lambda fit: -fit[0]):
         if pair.old.name in old and pair.new.name in new:
@@ -262,33 +273,3 @@ def _by_values(
 
 def _varies(x: sql.Ints) -> bool:
     return bool((x != x[0]).any())
-
-
-def _beyond(agreeing: float, chance: float) -> float:
-    return (agreeing - chance) / (1 - chance) if chance < 1 else 0.0
-
-
-def _equal(x: sql.Ints, y: sql.Ints) -> float:
-    """Cohen's kappa."""
-    if not (x == y).any():
-        return 0.0
-    size = max(x.max(), y.max()) + 1
-    chance = np.bincount(x, minlength=size) @ np.bincount(y, minlength=size) / len(x) ** 2
-    return _beyond(float((x == y).mean()), float(chance))
-
-
-def _tells(x: sql.Ints, y: sql.Ints) -> float:
-    """How well a person's `x` tells their `y`, judged by the other people with that `x`.
-
-    A value that only one person has tells nothing, so a column of names does not seem to tell every other.
-    """
-    codes, of_code, with_code = np.unique(x, return_inverse=True, return_counts=True)
-    if 2 * len(codes) > len(x):
-        return 0.0
-    _, of_pair, with_pair = np.unique(
-        x * (y.max() + 1) + y, return_inverse=True, return_counts=True
-    )
-    others = with_code[of_code] - 1
-    agreeing = ((with_pair[of_pair] - 1)[others > 0] / others[others > 0]).mean()
-    chance = (np.bincount(y) ** 2).sum() / len(y) ** 2
-    return _beyond(float(agreeing), float(chance))

@@ -33,6 +33,10 @@ class Operand:
         return self.input.value.cell
 
     @property
+    def followed(self) -> str:
+        return f"{self.cell}_followed"
+
+    @property
     def is_amount(self) -> bool:
         return self.digits is not None and not self.digits.is_code
 
@@ -77,6 +81,18 @@ class Stayers:
     def _of_sample(self, values: Sequence[str]) -> list[pa.Array]:
         named = ", ".join(f"{value} AS v{number}" for number, value in enumerate(values))
         return [c.combine_chunks() for c in sql.computed(self.con, self._sample, named).columns]
+
+    def follow_ids(self, old: Operand) -> bool:
+        """Add `old.followed`: the new id of whom the cell names. False if no such id has changed."""
+        key = old.input.column.role.same or str
+        self.con.execute(
+            f"""CREATE OR REPLACE TEMP TABLE {STAYERS} AS
+                SELECT {STAYERS}.*, coalesce(new_id, {old.cell}) AS {old.followed} FROM {STAYERS} LEFT JOIN (
+                    SELECT {key("old_id")} AS was, min(new_id) AS new_id FROM placed WHERE state = 'both' GROUP BY 1)
+                ON was = {key(old.cell)}"""
+        )
+        moved = f"{key(old.followed)} <> {key(old.cell)}"
+        return bool(sql.scalar(self.con, f"SELECT bool_or({moved}) FROM {STAYERS}"))
 
     def code_list(self, old: Operand, new: Operand) -> translations.CodeList | None:
         """Everyone counts here, since a rare code may not be in the sample."""

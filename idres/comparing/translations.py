@@ -79,7 +79,15 @@ class Factor:
         return f"abs({expected} - ({new})::DOUBLE) <= {self.within + EXACTLY!r}"
 
 
-Translation = CodeList | Factor
+@dataclass(frozen=True)
+class Crosswalk:
+    """A manager's id must become that very person's new one. A learned list would take a wrong one for a rule."""
+
+    def words(self) -> str:
+        return "the same manager, under their id in the new file"
+
+
+Translation = CodeList | Factor | Crosswalk
 
 
 def code_list(counts: Sequence[tuple[str, str, int]], shared: int) -> CodeList | None:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from idres.base import sql
 from idres.checks import findings, listing
 from idres.checks.findings import STATUSES, Tally
-from idres.export import typed
+from idres.export import pack, typed
 from idres.export.workbook import write_workbook
 from idres.export.writers import Cuts, Sheet, write_csv, write_semicolons
 from idres.fields.kit.layout import Column
@@ -95,4 +95,7 @@ def write_findings_workbook(con: sql.Connection, out: IO[bytes]) -> Cuts:
     rows += [[], ["What was checked", ""], *([tally.check, tally.sentence] for tally in tallies)]
     if said := remarks(tallies):
         rows += [[], ["Worth knowing", ""], *([remark] for remark in said)]
-    return write_workbook(rows, sheets(con), out)
+    front = pack.front(
+        con, "The checks were run on these files.", plan.for_result(con).files, [[], *rows]
+    )
+    return write_workbook(front, sheets(con), out)

@@ -11,12 +11,14 @@ from idres.store.files import StoredFile
 
 _MOST_VALUES = 6  # of one file, in one conflict
 
-# A row that only repeats another in a log is no duplicate to fix, and nor is another account.
+# A row that only repeats another in a log is no duplicate to fix. Nor is another account, or a place in
+# another family.
 DUPLICATES = """
     SELECT record_id, person, source, first_record FROM (
-        SELECT record_id, person, source, min(record_id) OVER (PARTITION BY person, source, logins) AS first_record
-        FROM (SELECT record_id, person, source, logins FROM assignments JOIN records USING (record_id)
-              WHERE active) WHERE person IN (
+        SELECT record_id, person, source,
+               min(record_id) OVER (PARTITION BY person, source, logins, covered_by) AS first_record
+        FROM (SELECT record_id, person, source, logins, CASE WHEN dependants IS NOT NULL THEN families END AS covered_by
+              FROM assignments JOIN records USING (record_id) WHERE active) WHERE person IN (
             SELECT person FROM members WHERE active GROUP BY person, source HAVING count(*) > 1)
         AND source NOT IN (SELECT source FROM files JOIN records USING (file_id, source)
                            WHERE active AND (layout ->> 'is_log')::BOOLEAN))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from idres.base import sql
 from idres.fields.kit import numbers
+from idres.fields.login import LOGIN
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, NAMING
 from idres.merging import families
 from idres.merging.plan import Input, Output, Plan, fixed_names
@@ -80,7 +81,9 @@ def _reduced(one: Input, instead: str = "") -> str:
     def of_cell(value: str) -> str:
         return value if cell == read.cell else sql.let(read.cell, cell, value)
 
-    first = f"arg_min({taken}, (record_id, row))"
+    # Of a person's accounts, the one with no affix is their own.
+    plainest = "".join(f"length({login.cell}), " for login in one.file.layout.having(LOGIN)[:1])
+    first = f"arg_min({taken}, ({plainest}record_id, row))"
     if one.reducer == Reducer.SUM:
         return numbers.as_text(f"sum({of_cell(read.number())})")
     if one.reducer == Reducer.COUNT:

@@ -93,7 +93,8 @@ def compare(
     outcomes = outcome.of_pairs(con, pairs)
     tables["translations"] = outcome.as_table(outcomes)
     tables["not_compared"] = _not_compared(paired.left_out, old, new)
-    operands = [stayers.operand(one) for one in both.inputs]
+    codes = {side.cell for pair in pairs if pair.as_code for side in (pair.old, pair.new)}
+    operands = [stayers.operand(one) for one in both.inputs if one.value.cell not in codes]
     rosters = snapshots.two_rosters(con, both)
     moves = [
         f.name for f in fields if (f.role.moves if mover_fields is None else f.name in mover_fields)

@@ -133,6 +133,16 @@ def explain(con: sql.Connection, person: int, check: str, seal: str, reason: str
     if not reason.strip():
         raise IdresError("Say why the finding is in order.")
     founder, key = people.founder_of(con, person), check_key(check)
+    # A second click must not make a second decision, or one undo would not bring the finding back.
+    said = "kind = ? AND record_id = ? AND column_key = ? AND value = ? AND reason = ?"
+    facts = EXPLAIN, founder, key, seal, forget.typed(con, reason.strip())
+    newest = (
+        "decision_id >= (SELECT coalesce(max(last_decision), 0) + 1 FROM identity_resolution_runs)"
+    )
+    if made := sql.scalar(
+        con, f"SELECT max(decision_id) FROM standing_decisions WHERE {said} AND {newest}", *facts
+    ):
+        return int(made)
     return _append(
         con, Decision(EXPLAIN, founder, reason=reason.strip(), column_key=key, value=seal)
     )

@@ -10,6 +10,7 @@ import streamlit as st
 from idres.base.errors import IdresError
 from idres.base.failures import guarded
 from idres.intake.uploads import Upload, source_name
+from idres.recipe import Reading
 from idres.reports import exports
 from idres.ui import home, session
 from idres.workspace import StoredFile, Workspace
@@ -18,6 +19,7 @@ from idres.workspace import StoredFile, Workspace
 # They go by the stored file's digest, as two files can have one name.
 _ORIGINALS: dict[tuple[object, str], Upload] = {}
 _KEPT = 20
+_ALIKE = 0.8  # of two files' headers
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Refusal:
     upload: Upload  # under the source that trying again would give it
     message: str
     sheets: Sequence[str]
+    may_replace: Sequence[str] = ()  # sources, if the doubt is only which one it is for
 
 
 @dataclass
@@ -87,16 +90,17 @@ def _take_each(
 ) -> None:
     """One bad file does not hold up the others. Nothing here calls Streamlit, so no click cuts it short."""
     for upload in uploads:
+        sources: Sequence[str] = ()
         try:
             with guarded():
                 if by_name:
-                    upload, doubt = _placed(workspace, upload, arrival)
+                    upload, doubt, sources = _placed(workspace, upload, arrival)
                     if doubt:
                         raise IdresError(doubt)
                 add_one(workspace, upload, arrival)
         except IdresError as error:
             name = f"{upload.file_name}: " * (upload.file_name not in str(error))
-            arrival.refused.append(Refusal(upload, f"{name}{error}", upload.sheets()))
+            arrival.refused.append(Refusal(upload, f"{name}{error}", upload.sheets(), sources))
 
 
 def free_source(workspace: Workspace, file_name: str) -> str:
@@ -127,16 +131,36 @@ def forget_originals(workspace: Workspace) -> None:
         del _ORIGINALS[key]
 
 
-def _placed(workspace: Workspace, upload: Upload, arrival: Arrival) -> tuple[Upload, str | None]:
-    """The upload under the source that its name stands for. In doubt, under a new one, and why."""
-    found = workspace.read(exports.sources_for, upload.file_name) or [upload.source]
+def _placed(
+    workspace: Workspace, upload: Upload, arrival: Arrival
+) -> tuple[Upload, str, list[str]]:
+    """The upload under the source that its name stands for. In doubt, under a new one, why, and whose it may be."""
+    named = workspace.read(exports.sources_for, upload.file_name)
+    found = named or _headed_alike(workspace, upload)
     if len(found) > 1:
-        doubt = f"it could be the next export of {' or '.join(found)}. Say which, under Try it another way."
-    elif found[0].lower() in map(str.lower, arrival.accepted):
-        doubt = f"another of these files has just become {found[0]}. Say what this one is, under Try it another way."
+        doubt = f"it could be the next export of {' or '.join(found)}. Say which."
+    elif found and not named:
+        doubt = f"it has the columns of {found[0]}. Is it that source's next export?"
+    elif (source := [*named, upload.source][0]).lower() in map(str.lower, arrival.accepted):
+        doubt, found = (
+            f"another of these files has just become {source}. Say what this one is.",
+            [source],
+        )
     else:
-        return replace(upload, source=found[0]), None
-    return replace(upload, source=free_source(workspace, upload.file_name)), doubt
+        return replace(upload, source=source), "", []
+    return replace(upload, source=free_source(workspace, upload.file_name)), doubt, found
+
+
+def _headed_alike(workspace: Workspace, upload: Upload) -> list[str]:
+    """As another source, next month's export would leave the checks reading last month's."""
+    matched = [file for file in workspace.files() if file.matched]
+    headers = upload.table(Reading()).headers if matched else ()
+    return [
+        file.source
+        for file in matched
+        if sum(bool(file.layout.named(header)) for header in headers)
+        >= _ALIKE * max(len(headers), len(file.layout.columns))
+    ]
 
 
 def add_one(workspace: Workspace, upload: Upload, arrival: Arrival) -> None:

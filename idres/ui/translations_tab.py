@@ -101,7 +101,7 @@ def _edit(workspace: Workspace, found: FileComparison) -> None:
 
 
 def _translation(now: Translation | None, key: str) -> Translation | None:
-    at = 1 if isinstance(now, CodeList) else 2 if now else 0
+    at = 1 if isinstance(now, CodeList) else 2 if isinstance(now, Factor) else 0
     way = st.radio("Compare the old value", _WAYS, at, horizontal=True, key=f"way-{key}")
     if way == _WAYS[1]:
         codes = now.codes if isinstance(now, CodeList) else {}

@@ -62,15 +62,32 @@ def refusals(workspace: Workspace | None, arrival: Arrival) -> list[Upload]:
                 reading = _overrides(upload.reading or Reading(), refusal.sheets)
                 again = st.form_submit_button("Read again")
             dismissed = st.button("Dismiss", key=f"{key}-dismiss")
-        if again or dismissed or adapter:
+        meant = _which_source(refusal, key)
+        if again or dismissed or adapter or meant:
             arrival.refused[:] = [other for other in arrival.refused if other is not refusal]
             if dismissed:
                 st.rerun()
+            if meant:
+                return [replace(upload, source=meant)]
             if adapter:
                 return [upload.through(adapter)]
             chosen = None if reading == Reading() and not upload.reading else reading
             return [replace(upload, source=source, reading=chosen)]
     return []
+
+
+def _which_source(refusal: arrivals.Refusal, key: str) -> str | None:
+    if not refusal.may_replace:
+        return None
+    ways = {f"It is the next export of {source}": source for source in refusal.may_replace}
+    ways[f"Add it as a new source, {refusal.upload.source}"] = refusal.upload.source
+    with st.container(horizontal=True):
+        clicked = [
+            source
+            for label, source in ways.items()
+            if st.button(plain(label), key=f"{key}-as-{source}")
+        ]
+    return next(iter(clicked), None)
 
 
 def _source_for(workspace: Workspace, upload: Upload) -> str:

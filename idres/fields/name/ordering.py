@@ -139,6 +139,8 @@ def _turned(text: str, vocabulary: _Vocabulary) -> _Turned | None:
     """The name read with its surname first."""
     words, nicknames = spelling.words_of(text)
     keys = [_key(word) for word in words]
+    if len(words) == 2 and len(keys[1]) == 1 and (leaning := vocabulary.leaning(words[0])) > 0:
+        return _Turned(words[1], words[0], leaning, 2, told=True, attested=False)  # 'Thackeray W.'
     if len(words) < 2 or len(keys[-1]) < 2:
         return None
     leanings = [vocabulary.leaning(word) for word in words]
@@ -159,6 +161,12 @@ def _turned(text: str, vocabulary: _Vocabulary) -> _Turned | None:
     given, family = " ".join(words[cut:] + nicknames), " ".join(words[:cut])
     leaning = max(leanings[0], vocabulary.leaning(family)) - (leanings[cut] + leanings[-1]) / 2
     return _Turned(given, family, leaning, len(words), told, vocabulary.attests(given, family))
+
+
+def is_surname_first(text: str) -> bool:
+    """By its language's pattern alone."""
+    keys = [_key(word) for word in spelling.words_of(text)[0]]
+    return len(keys) > 2 and _language_says_so(text, keys, 0)
 
 
 def _language_says_so(text: str, keys: list[str], first_leaning: float) -> bool:
