@@ -165,8 +165,9 @@ def test_duplicates_are_reported_unless_the_source_is_declared_to_have_none():
     ats = "ID,Name,Email\n1,Ann Hall,ann@x.example\n2,Annie Hall,ann@x.example\n3,Bo Chen,bo@x.example"
     workspace = matched(ats=ats)
     assert groups(workspace) == {"ats:1 ats:2"}
-    assert query(workspace, "SELECT kind, reason FROM resolution_conflicts") == [
-        ("duplicate", "ats also has this person as 1")
+    assert query(workspace, "SELECT kind, reason FROM resolution_conflicts ORDER BY 1") == [
+        ("duplicate", "ats also has this person as 1"),
+        ("value", "Name: ats has Ann Hall; ats (2) has Annie Hall; the policy chose Ann Hall"),
     ]
     workspace.update(lambda r: r.with_source(replace(r.source("ats"), one_row_per_person=True)))
     workspace.run()
