@@ -126,7 +126,8 @@ def test_policy_edits_a_threshold_and_the_compare_page(app, files):
     app.page.get_by_role("tab", name="Only in time (1)").click()
     app.settle()
     app.edit(0, 3, "ask payroll", choose=False)
-    with zipfile.ZipFile(io.BytesIO(app.download("CSV files")[1])) as archive:
+    app.click("CSV files")
+    with zipfile.ZipFile(io.BytesIO(app.download("With commas")[1])) as archive:
         unpaid = archive.read("only_in_new.csv").decode()
     assert "Zoe Quinn" in unpaid and "ask payroll" in unpaid
 
