@@ -32,7 +32,7 @@ def test_translations_are_confirmed_and_edited_and_the_pack_has_them(app, write)
     assert stored(app).recipe().source("legacy").column("Site").translate == SITES
 
     app.click("Edit a column")
-    app.choose("legacy.csv", "Band Pay")
+    app.choose("Old column", "Band Pay")
     app.page.get_by_text("By a factor").click()
     app.page.get_by_role("spinbutton", name="Times").fill("1.03")
     app.page.keyboard.press("Tab")

@@ -68,11 +68,18 @@ def _edit(workspace: Workspace, found: FileComparison) -> None:
     names = [*paired, *(one.column for one in found.not_compared if one.side == "old")]
     others = [_NONE, *(column.name for column in found.new.layout.columns)]
     with st.container(horizontal=True):
-        name = choosing.one(plain(found.old.file_name), {n: n for n in names}, "translated column")
+        name = choosing.one(
+            f"Old column, in {plain(found.old.file_name)}",
+            {n: n for n in names},
+            "translated column",
+        )
         now = paired.get(name) or PairOutcome(name, _NONE, None, 0, 0, False, False, None)
         key = steady.token(now)
         other = st.selectbox(
-            plain(found.new.file_name), others, others.index(now.new_column), key=f"to-{key}"
+            f"New column, in {plain(found.new.file_name)}",
+            others,
+            others.index(now.new_column),
+            key=f"to-{key}",
         )
     edited = None
     if other != _NONE:
