@@ -14,7 +14,7 @@ from benchmarks.measure import Cost, accuracy, cost, resolve, sample
 
 _SCRIPT = Path(__file__).with_name("plain_splink.py")
 _CROWD = 50_000
-_REPEATS = 3
+_REPEATS, _ONCE_FROM = 3, 1_000_000
 
 
 def scale(work: Path, sizes: Sequence[int] = ()) -> Iterator[str]:
@@ -27,14 +27,14 @@ def scale(work: Path, sizes: Sequence[int] = ()) -> Iterator[str]:
         truth = files[0].with_name("truth.csv")
         costs: dict[str, list[Cost]] = {"splink": [], "idres": []}
         timed = []
-        for _ in range(_REPEATS):
+        for _ in range(_REPEATS if rows < _ONCE_FROM else 1):
             costs["splink"].append(cost([sys.executable, _SCRIPT, truth.parent, work / "splink"]))
             with tempfile.TemporaryDirectory(dir=work) as kept:
                 ours = cost([*resolve(files, work / "idres"), "--workspace", kept])
             costs["idres"].append(ours)
             seconds = json.loads((work / "idres" / "summary.json").read_text())["seconds"]
             timed.append(seconds | {"start-up and output": ours.seconds - sum(seconds.values())})
-        stages.append(sorted(timed, key=lambda run: sum(run.values()))[_REPEATS // 2])
+        stages.append(sorted(timed, key=lambda run: sum(run.values()))[len(timed) // 2])
         theirs = median(run.seconds for run in costs["splink"])
         for tool, runs in costs.items():
             times, peak = [run.seconds for run in runs], max(run.peak_gb for run in runs)
