@@ -7,7 +7,7 @@ from idres.base.sql import filled
 from idres.fields.birth_date import BORN, DOBS
 from idres.fields.kit import text
 from idres.fields.kit.cells import Cells
-from idres.fields.kit.field import Field, Key, Likely, Parts
+from idres.fields.kit.field import Field, Key, Likely, Parts, Wave
 from idres.fields.kit.likeness import DIGIT_OFF, RESEMBLES, TYPO, alike, any_of, shares
 from idres.fields.kit.role import Role
 from idres.fields.kit.signal import (
@@ -118,11 +118,11 @@ FIELD = Field(
     read=_read,
     signals=_SIGNALS,
     keys=(
-        Key(DOBS, POSTCODES, cap=6),
+        Key(DOBS, POSTCODES, cap=6, wave=Wave.POOLED),
         Key(EITHER_NAME, STREETS, cap=8),
         Key(STREETS, POSTCODES, cap=6),
-        Key(POSTCODES, cap=6, among_few=True),
-        Key(EITHER_NAME, POSTCODES, cap=6, among_few=True),
+        Key(POSTCODES, cap=6, wave=Wave.FEW),
+        Key(EITHER_NAME, POSTCODES, cap=6, wave=Wave.POOLED),
     ),
     settings=(POSTCODES, CITIES, REGIONS),
     likely=(

@@ -7,7 +7,7 @@ import numpy as np
 from idres.base.sql import let
 from idres.fields.kit import dates, text
 from idres.fields.kit.cells import Cells
-from idres.fields.kit.field import Field, Key, Parts
+from idres.fields.kit.field import Field, Key, Parts, Reach, Wave
 from idres.fields.kit.likeness import (
     DIGIT_OFF,
     MONTH_SWAPPED,
@@ -112,6 +112,6 @@ FIELD = Field(
     read=_read,
     recognise=_recognise,
     signals=(BORN,),
-    keys=(Key(EITHER_NAME, DOBS, cap=12, personal=True), Key(DOBS, cap=12, among_few=True)),
+    keys=(Key(EITHER_NAME, DOBS, cap=12, reach=Reach.ANYWHERE), Key(DOBS, cap=12, wave=Wave.FEW)),
     shown=lambda written: written(DOB) + text.joined("-", written(DOB_YEAR, DOB_MONTH, DOB_DAY)),
 )

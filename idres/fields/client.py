@@ -1,8 +1,9 @@
 """The client that a contractor is placed with."""
 
-from idres.fields.kit.field import Field, reading
+from idres.fields.kit.field import Field, Key, Reach, Wave, reading
 from idres.fields.kit.role import Role
 from idres.fields.kit.signal import Kin, ScorecardPart, Signal, same_or_not
+from idres.fields.name import EITHER_NAME
 
 CLIENTS = "clients"
 CLIENT = Role("client", "Client", moves=True)
@@ -23,5 +24,6 @@ FIELD = Field(
     features=(CLIENTS,),
     read=reading(CLIENTS, CLIENT),
     signals=(_SIGNAL,),
+    keys=(Key(EITHER_NAME, CLIENTS, cap=6, reach=Reach.ACROSS, wave=Wave.POOLED),),
     settings=(CLIENTS,),
 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from idres.base.paths import config
 from idres.base.sql import let, literal
-from idres.fields.kit.field import ExactPass, Field, Key, Likely, Values, reading
+from idres.fields.kit.field import ExactPass, Field, Key, Likely, Reach, Values, Wave, reading
 from idres.fields.kit.likeness import (
     alike,
     all_of,
@@ -102,8 +102,8 @@ FIELD = Field(
     signals=(_SIGNAL,),
     passes=(ExactPass("email", "Email", "email matches", (EMAILS,), turn=2),),
     keys=(
-        Key(EMAILS, cap=20, personal=True),
-        Key(Values((EMAILS,), letters=(0, 6)), cap=6, among_few=True),
+        Key(EMAILS, cap=20, reach=Reach.ANYWHERE),
+        Key(Values((EMAILS,), letters=(0, 6)), cap=6, wave=Wave.FEW),
     ),
     likely=(Likely((EMAILS,), spends=(_SIGNAL,)),),
 )

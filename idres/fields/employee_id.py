@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from idres.base.sql import filled, let
 from idres.fields.kit import text
 from idres.fields.kit.cells import Cells, tagged
-from idres.fields.kit.field import ExactPass, Field, Key, Likely, Parts
+from idres.fields.kit.field import ExactPass, Field, Key, Likely, Parts, Reach
 from idres.fields.kit.layout import Layout
 from idres.fields.kit.likeness import any_of, no, shares
 from idres.fields.kit.role import Role
@@ -94,7 +94,7 @@ FIELD = Field(
     read=_read,
     signals=(_SIGNAL,),
     passes=(ExactPass("id", "Shared id", "id matches", (SERIES_IDS,), turn=1, shown=_untagged),),
-    keys=(Key(SERIES_IDS, cap=20, personal=True),),
+    keys=(Key(SERIES_IDS, cap=20, reach=Reach.ANYWHERE),),
     likely=(Likely((SERIES_IDS,), spends=(_SIGNAL,)),),
     shown=lambda _: [],  # a record's label has it
 )

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from idres.base.paths import config
 from idres.fields.birth_date import BORN, DOBS
 from idres.fields.kit.cells import Cells
-from idres.fields.kit.field import ExactPass, Field, Key, Likely, Parts
+from idres.fields.kit.field import ExactPass, Field, Key, Likely, Parts, Reach
 from idres.fields.kit.likeness import (
     alike,
     no,
@@ -173,9 +173,9 @@ FIELD = Field(
     signals=(_SIGNAL,),
     passes=(_PASS,),
     keys=(
-        Key(GOV_IDS, cap=20, personal=True),
-        Key(EITHER_NAME, GOV_TAILS, cap=6, personal=True),
-        Key(DOBS, GOV_TAILS, cap=6, personal=True),
+        Key(GOV_IDS, cap=20, reach=Reach.ANYWHERE),
+        Key(EITHER_NAME, GOV_TAILS, cap=6, reach=Reach.ANYWHERE),
+        Key(DOBS, GOV_TAILS, cap=6, reach=Reach.ANYWHERE),
     ),
     likely=(
         Likely((GOV_IDS,), spends=(_SIGNAL,)),

@@ -8,7 +8,7 @@ from idres.fields.email import personal
 from idres.fields.employee_id import EMPLOYEE_ID
 from idres.fields.kit import text
 from idres.fields.kit.cells import Cells
-from idres.fields.kit.field import ExactPass, Field, Key, Parts
+from idres.fields.kit.field import ExactPass, Field, Key, Parts, Reach
 from idres.fields.kit.likeness import shares
 from idres.fields.kit.role import Role
 from idres.fields.kit.signal import OTHERWISE, Kin, Level, Says, Signal, Verdict
@@ -77,5 +77,5 @@ FIELD = Field(
     private=(LOGINS,),
     signals=(_SIGNAL,),
     passes=(_PASS,),
-    keys=(Key(LOGINS, cap=20, personal=True),),
+    keys=(Key(LOGINS, cap=20, reach=Reach.ANYWHERE),),
 )

@@ -13,7 +13,7 @@ from idres.base.paths import config
 from idres.base.sql import let
 from idres.fields.kit import dialling
 from idres.fields.kit.cells import Cells
-from idres.fields.kit.field import ExactPass, Field, Key, Parts
+from idres.fields.kit.field import ExactPass, Field, Key, Parts, Reach
 from idres.fields.kit.layout import Column
 from idres.fields.kit.likeness import (
     DIGIT_OFF,
@@ -138,5 +138,5 @@ FIELD = Field(
     private=(PHONES,),
     signals=(_SIGNAL,),
     passes=(_PASS,),
-    keys=(Key(PHONES, cap=20, personal=True),),
+    keys=(Key(PHONES, cap=20, reach=Reach.ANYWHERE),),
 )

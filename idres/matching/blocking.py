@@ -11,7 +11,7 @@ from idres.base.graph import Edges, all_edges
 from idres.base.parallel import each
 from idres.base.sql import Ints
 from idres.fields import FIELDS, evidence
-from idres.fields.kit.field import Key, Values, Within
+from idres.fields.kit.field import Key, Reach, Values, Wave, Within
 from idres.matching import keys
 from idres.matching.population import Population
 
@@ -24,19 +24,20 @@ def are_few(people: Population) -> bool:
     return int(np.count_nonzero(people.masks)) < _FEW
 
 
-def candidate_pairs(people: Population, open_sources: int) -> Edges:
+def candidate_pairs(people: Population, open_sources: int, *waves: Wave) -> Edges:
     """Pairs of groups. `open_sources` has a bit for each source that may hold a person twice."""
     masks, fresh = people.masks, people.fresh_groups()
-    few = are_few(people)
-    wanted = [key for field in FIELDS for key in field.keys if few or not key.among_few]
-    wanted += [evidence.key(signal) for signal in people.known.evidence]
+    every = [key for field in FIELDS for key in field.keys]
+    every += [evidence.key(signal) for signal in people.known.evidence]
+    wanted = every if are_few(people) else [key for key in every if key.wave in waves]
+    closed = {Reach.ACROSS: -1, Reach.OPEN: ~open_sources, Reach.ANYWHERE: 0}
     needed = list({part for key in wanted for part in key.parts} | {_SETTING})
     parts = dict(zip(needed, each(lambda part: values_of(people, part), needed), strict=True))
 
     def found_by(key: Key) -> Edges:
         held = keys.combined([parts[part] for part in key.parts])
-        a, b = all_edges(_pairs(*held, key, parts[_SETTING], few))
-        allowed = key.personal | ((masks[a] & masks[b] & ~open_sources) == 0)
+        a, b = all_edges(_pairs(*held, key, parts[_SETTING]))
+        allowed = (masks[a] & masks[b] & closed[key.reach]) == 0
         return a[allowed], b[allowed]
 
     a, b = distinct_pairs(*all_edges(each(found_by, wanted)))
@@ -63,12 +64,9 @@ def values_of(people: Population, part: Values) -> Feature:
     return values
 
 
-def _pairs(ids: Ints, key_of: Ints, key: Key, setting: Feature, few: bool) -> Iterator[Edges]:
+def _pairs(ids: Ints, key_of: Ints, key: Key, setting: Feature) -> Iterator[Edges]:
     ids, key_of, sizes = keys.blocks(ids, key_of)
     crowded = (sizes > key.cap) | (key.within == Within.ALWAYS)
-    if key.within == Within.MANY and not few:
-        # A profile that has no setting to be found by still meets the others of a small block.
-        crowded |= ~np.isin(key_of, key_of[~setting.held[ids]])
     yield keys.pairs_within(ids[~crowded], key_of[~crowded])
     if key.within != Within.NEVER:
         placed = setting.taken(ids[crowded])

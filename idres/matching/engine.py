@@ -14,7 +14,7 @@ from idres.base.progress import Progress
 from idres.fields.department import DEPARTMENTS
 from idres.fields.email import EMAILS
 from idres.fields.gov_id import GOV_TAILS
-from idres.fields.kit.field import ExactPass
+from idres.fields.kit.field import ExactPass, Wave
 from idres.fields.login import SECOND_ACCOUNTS
 from idres.fields.name.nicknames import formal_names
 from idres.fields.name.roles import SURNAMES
@@ -78,17 +78,19 @@ def match(con: sql.Connection, problem: Problem, progress: Progress) -> Outcome:
         return outcome
     progress.stage("blocking")
     open_sources = open_to_duplicates(people, problem)
-    pairs = in_background(candidate_pairs, people, open_sources)
+    pairs = in_background(candidate_pairs, people, open_sources, Wave.FIRST)
     if problem.model is None and settings.method == Method.SPLINK:
         outcome.model = train(con, people, outcome.model)
     a, b = pairs.result()
+    if not len(a):  # so no first links will come
+        a, b = candidate_pairs(people, open_sources, Wave.POOLED)
     progress.stage("scoring")
     if len(a):
         scored = ScoredPass(Scorer(con, outcome.model, settings), people, open_sources)
         judged = scored.run(a, b, progress)
         outcome.questions, outcome.nearest = scored.questions(judged), scored.nearest(judged)
         outcome.links += [(SCORED, found) for found in scored.links]
-        outcome.compared = len(a)
+        outcome.compared = scored.compared
     return outcome
 
 

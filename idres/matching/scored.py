@@ -5,10 +5,11 @@ import math
 import numpy as np
 import pyarrow as pa
 
-from idres.base.arrays import Flags, distinct, place_among
-from idres.base.graph import Edges
+from idres.base.arrays import Flags, distinct, distinct_pairs, place_among
+from idres.base.graph import Edges, all_edges
 from idres.base.progress import Progress
 from idres.base.sql import Ints
+from idres.fields.kit.field import Wave
 from idres.matching import linking, reasons
 from idres.matching.blocking import are_few, candidate_pairs
 from idres.matching.judging import Judged, in_doubt, joinable, judge
@@ -31,11 +32,14 @@ class ScoredPass:
         self._scorer, self._people, self._open = scorer, people, open_sources
         self._settings = scorer.settings
         self.links: list[pa.Table] = []
+        self.compared = 0  # candidate pairs
 
     def run(self, a: Ints, b: Ints, progress: Progress) -> Judged:
-        people, lowest = self._people, hopeless(self._scorer)
-        before = people.group
-        judged = self._rounds(self._scorer.score(people, a, b, lowest), progress)
+        people, before = self._people, self._people.group
+        scores = self._candidates(a, b)
+        if not are_few(people):
+            scores = self._with_second_wave(scores, a, b, progress)
+        judged = self._rounds(scores, progress)
         if not are_few(people):
             return judged
         # People who have been pooled share keys that their records did not, and crowd a block less.
@@ -46,23 +50,46 @@ class ScoredPass:
         new &= (people.masks[a] & people.masks[b] & self._open) != 0
         if not new.any():
             return judged
-        more = self._scorer.score(people, a[new], b[new], lowest)
+        more = self._candidates(a[new], b[new])
         return self._rounds(Scores.joined([judged.scores, more]).in_order(), progress)
 
+    def _candidates(self, a: Ints, b: Ints) -> Scores:
+        self.compared += len(a)
+        return self._scorer.score(self._people, a, b, hopeless(self._scorer))
+
+    def _with_second_wave(self, scores: Scores, a: Ints, b: Ints, progress: Progress) -> Scores:
+        """One round, and then the looser keys. Few of their pairs are left that could be one person."""
+        people = self._people
+        progress.check()
+        again, stale = self._link(*self._choose(scores))
+        tried = joinable(people, a, b, -1)
+        a, b = candidate_pairs(people, self._open, Wave.POOLED)
+        new = place_among(tried, a, b) < 0
+        self.compared += int(new.sum())
+        a, b = distinct_pairs(*all_edges([again, (a[new], b[new])]))
+        if not len(a):
+            return scores.at(~stale)
+        more = self._scorer.score(people, a, b)
+        kept = (more.splink >= hopeless(self._scorer)) | (place_among(again, a, b) >= 0)
+        return Scores.joined([scores.at(~stale), more.at(kept)]).in_order()
+
     def _rounds(self, scores: Scores, progress: Progress) -> Judged:
-        link = self._settings.link
         for round_number in range(_MAX_ROUNDS + 1):
             progress.check()
-            judged = judge(self._people, scores, self._settings, self._open)
-            sure = (judged.after >= link) & ~judged.held & self._new(scores)
-            fits = (judged.before >= link) & ~judged.held
-            chosen = linking.choose(scores.a, scores.b, judged.odds, fits, sure)
+            judged, chosen = self._choose(scores)
             if not (len(chosen) or len(judged.unscored[0])) or round_number == _MAX_ROUNDS:
                 break
             (a, b), stale = self._link(judged, chosen)
             again = [self._scorer.score(self._people, a, b)] if len(a) else []
             scores = Scores.joined([scores.at(~stale), *again]).in_order()
         return judged
+
+    def _choose(self, scores: Scores) -> tuple[Judged, Ints]:
+        """Every pair's probability, and the pairs to link now."""
+        judged, link = judge(self._people, scores, self._settings, self._open), self._settings.link
+        sure = (judged.after >= link) & ~judged.held & self._new(scores)
+        fits = (judged.before >= link) & ~judged.held
+        return judged, linking.choose(scores.a, scores.b, judged.odds, fits, sure)
 
     def questions(self, judged: Judged) -> pa.Table:
         """The pairs to ask about. `a` is the one in doubt: the side with more candidates."""

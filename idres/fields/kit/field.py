@@ -30,8 +30,23 @@ class Within(Enum):
 
     NEVER = auto()
     CROWDED = auto()  # when its block is over the cap
-    MANY = auto()  # then too, and always among many people
     ALWAYS = auto()
+
+
+class Wave(Enum):
+    """When a key is worth its pairs. Among few people, every key is at once."""
+
+    FIRST = auto()
+    POOLED = auto()  # after the first links, when most people have a record in each source
+    FEW = auto()  # never among many
+
+
+class Reach(Enum):
+    """Whether a key brings together two profiles that have a record in the same source."""
+
+    ACROSS = auto()  # no
+    OPEN = auto()  # if that source may hold a person twice
+    ANYWHERE = auto()  # even if it has shown no duplicates
 
 
 @dataclass(frozen=True)
@@ -42,9 +57,9 @@ class Key:
     other: str | Values | None = None
     _: KW_ONLY
     cap: int
-    personal: bool = False  # enough to look for a duplicate in a source that has shown none
+    reach: Reach = Reach.OPEN
     within: Within = Within.NEVER
-    among_few: bool = False  # it is worth a look only in small files
+    wave: Wave = Wave.FIRST
 
     @property
     def parts(self) -> list[Values]:

@@ -1,7 +1,7 @@
 """Names, in any order, case or script."""
 
 from idres.fields.kit import text
-from idres.fields.kit.field import Field, Key, Likely, Values, Within, Written
+from idres.fields.kit.field import Field, Key, Likely, Reach, Values, Wave, Within, Written
 from idres.fields.name.reading import read_names
 from idres.fields.name.roles import (
     FIRST_NAME,
@@ -28,6 +28,7 @@ EITHER_NAME = Values((GIVENS, SURNAMES))
 _CALLED = Values((GIVENS, FORMALS, MIDDLES), shortest=2)  # an initial is no name to go by
 _FAMILY = Values((SURNAMES, SURNAME_PARTS))
 _FAMILY_START = Values((SURNAMES,), letters=(0, 3))
+_FAMILY_END = Values((SURNAMES,), letters=(-3, None))
 
 
 def _shown(written: Written) -> list[str]:
@@ -43,17 +44,25 @@ FIELD = Field(
     read=read_names,
     signals=(SURNAME, GIVEN, INITIAL, MIDDLE, GENERATION),
     keys=(
-        Key(_CALLED, _FAMILY, cap=12, within=Within.CROWDED),
-        Key(INITIALS, _FAMILY, cap=8, within=Within.MANY),
-        Key(Values((GIVENS,), letters=(-2, None)), SURNAMES, cap=6, within=Within.MANY),
-        Key(GIVENS, _FAMILY_START, cap=6, within=Within.MANY),
-        Key(GIVENS, Values((SURNAMES,), letters=(-3, None)), cap=6, within=Within.MANY),
-        Key(INITIALS, _FAMILY_START, cap=4, within=Within.CROWDED, among_few=True),
-        Key(_FAMILY, cap=8, among_few=True),
-        Key(GIVENS, Values((SURNAMES, MIDDLES), shortest=3), cap=6, among_few=True),  # two surnames
-        Key(SOUNDS, _FAMILY, cap=6, among_few=True),
-        Key(GIVENS, Values((SURNAMES,), letters=(0, 1)), cap=4, among_few=True),
-        Key(GIVENS, cap=4, within=Within.ALWAYS, among_few=True),
+        Key(_CALLED, _FAMILY, cap=6, within=Within.CROWDED),
+        Key(_CALLED, _FAMILY, cap=12, within=Within.CROWDED, wave=Wave.POOLED),
+        Key(_CALLED, _FAMILY, cap=30, reach=Reach.ACROSS, wave=Wave.POOLED),
+        Key(INITIALS, _FAMILY, cap=8, within=Within.CROWDED, wave=Wave.POOLED),
+        Key(
+            Values((GIVENS,), letters=(-2, None)),
+            SURNAMES,
+            cap=6,
+            within=Within.CROWDED,
+            wave=Wave.FEW,
+        ),
+        Key(_CALLED, _FAMILY_START, cap=6, within=Within.CROWDED, wave=Wave.POOLED),
+        Key(_CALLED, _FAMILY_END, cap=6, within=Within.CROWDED, wave=Wave.POOLED),
+        Key(INITIALS, _FAMILY_START, cap=4, within=Within.CROWDED, wave=Wave.FEW),
+        Key(_FAMILY, cap=8, wave=Wave.FEW),
+        Key(GIVENS, Values((SURNAMES, MIDDLES), shortest=3), cap=6, wave=Wave.FEW),  # two surnames
+        Key(SOUNDS, _FAMILY, cap=6, wave=Wave.FEW),
+        Key(GIVENS, Values((SURNAMES,), letters=(0, 1)), cap=4, wave=Wave.FEW),
+        Key(GIVENS, cap=4, within=Within.ALWAYS, wave=Wave.FEW),
     ),
     likely=(Likely((GIVENS, SURNAMES), spends=(SURNAME, GIVEN, INITIAL)),),
     shown=_shown,
