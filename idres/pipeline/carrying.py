@@ -41,16 +41,21 @@ def carried_over(
     lineages: Mapping[str, Lineage],
     in_doubt: Mapping[str, Edges],
     last: runs.Run | None,
+    *,
+    keep_links: bool,
 ) -> Problem:
-    """With the decisions. With `last`, its links stand too, and only what is new is matched."""
+    """With the decisions, and `last`'s model if little is new. If its links are kept, only that is matched."""
     fresh, model = np.ones(problem.records.num_rows, bool), None
     together = [people.decided(con, same=True), saving.renumbered(con)]
     if last:
         fresh = problem.records["fresh"].to_numpy().copy()
         fresh[saving.released_since(con, last.last_decision)] = True
         fresh[marks.to_match_again(con, last.last_decision)] = True
-        together = [posing.people_now(con)]
         model = Model.from_json(last.model) if fresh.mean() < _RETRAIN else None
+    if keep_links:
+        together = [posing.people_now(con)]
+    else:
+        fresh[:] = True
     renumbered = all_edges(traced.ids.renumbered for traced in lineages.values())
     together.append(renumbered)
     things = marks.over(con, problem.records["is_company"].to_numpy(), renumbered)

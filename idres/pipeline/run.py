@@ -65,6 +65,7 @@ def _match_and_commit(
         progress.stage("records")
         in_background(import_module, "idres.matching.splink_model")
         last = runs.last_good(con)
+        standing = last if last and recipe.reads_like(last.recipe) else None
         recomputed = last is None or not recipe.matches_like(last.recipe)
         stored = saving.stored_records(con)
         # A release that reads values differently has cleared the checksums.
@@ -76,9 +77,9 @@ def _match_and_commit(
         rebuilt = [
             f
             for f in current
-            if recomputed or not last or f.file_id not in last.file_ids or f.source in unread
+            if not standing or f.file_id not in standing.file_ids or f.source in unread
         ]
-        tracer = Tracer(con, scratch, recipe, stored, progress, afresh=recomputed)
+        tracer = Tracer(con, scratch, recipe, stored, progress, afresh=not standing)
         lineages, notes = tracer.trace(rebuilt)
         problem = posing.pose(saving.with_lineages(stored, lineages), recipe, current)
         renewed = [file.source for file in rebuilt if not file.matched]
@@ -92,7 +93,7 @@ def _match_and_commit(
         del stored, tracer
         doubts = carrying.doubts(con, problem, lineages, first_new)
         problem = carrying.carried_over(
-            con, problem, lineages, doubts, None if recomputed else last
+            con, problem, lineages, doubts, standing, keep_links=not recomputed
         )
         if pc.any(problem.records["fresh"]).as_py():
             used = joining.Joined(con, current, lineages)

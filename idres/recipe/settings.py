@@ -197,8 +197,13 @@ class Recipe:
 
     def matches_like(self, earlier: "Recipe") -> bool:
         """Whether links made under `earlier` still stand. Policies and new files do not count."""
+        return self.matching == earlier.matching and self.reads_like(earlier)
+
+    def reads_like(self, earlier: "Recipe") -> bool:
+        """Whether the records and the model made under `earlier` still stand. Thresholds do not count."""
         before = {source.name: source for source in earlier.sources}
-        return self.matching == earlier.matching and all(
+        unmoved = replace(self.matching, link=earlier.matching.link, ask=earlier.matching.ask)
+        return unmoved == earlier.matching and all(
             _read_alike(source, before[source.name])
             for source in self.sources
             if source.name in before
