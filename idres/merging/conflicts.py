@@ -1,9 +1,9 @@
 """Conflicts other than match questions: values that disagree, duplicates, and held rows."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 from idres.base import sql
+from idres.fields.kit.layout import Column
 from idres.fields.login import LOGIN
 from idres.merging import values
 from idres.merging.plan import Input, Output, Plan
@@ -78,10 +78,13 @@ def _within(plan: Plan, file: StoredFile, only: str | None) -> str:
     if not own:
         return ""
 
-    def entry(number: int, one: Input) -> str:
-        read = replace(one.value, index=one.column.index)
-        value = f"{{'output': {number}, 'key': {read.comparable()}, 'shown': {read.shown()}}}"
-        return f"CASE WHEN unlike[{number + 1}] THEN {sql.let(read.cell, values.written(one), value)} END"
+    def each(reading: Callable[[Column], str]) -> str:
+        """A row for each column. One list of structs would take DuckDB twenty times as long to unnest."""
+        entries = (
+            f"CASE WHEN unlike[{number}] THEN {values.as_written(one, reading)} END"
+            for number, (_, one) in enumerate(own, 1)
+        )
+        return f"unnest([{', '.join(entries)}])"
 
     def by_output(texts: Iterable[str]) -> str:
         return (
@@ -91,14 +94,14 @@ def _within(plan: Plan, file: StoredFile, only: str | None) -> str:
     several = f"""SELECT person FROM record_rows JOIN assignments USING (record_id)
                   WHERE file_id = {file.file_id} GROUP BY person HAVING count(*) > 1"""
     unlike = ", ".join(f"min({one.column.cell}) <> max({one.column.cell})" for _, one in own)
-    entries = ", ".join(entry(number, one) for number, (_, one) in enumerate(own))
     inputs = [one for output, _ in own for one in output.ranked]
     source = sql.literal(file.source)
     return f"""(
         WITH mixed AS (SELECT person, [{unlike}] AS unlike FROM {values.rows_of(file)}
                        WHERE person IN ({several}) GROUP BY person HAVING list_bool_or(unlike)),
         said AS (SELECT person, output, arg_min(shown, place) AS shown, min(place) AS place
-                 FROM (SELECT person, (record_id, row) AS place, unnest([{entries}], max_depth := 2)
+                 FROM (SELECT person, {values.PLACE} AS place, unnest(range({len(own)})) AS output,
+                              {each(Column.comparable)} AS key, {each(Column.shown)} AS shown
                        FROM {values.rows_of(file)} JOIN mixed USING (person))
                  WHERE key IS NOT NULL GROUP BY person, output, key),
         disputed AS MATERIALIZED (

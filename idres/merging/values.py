@@ -1,10 +1,11 @@
 """SQL for each person's values: from each source alone, and merged by the policies."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from idres.base import sql
 from idres.fields.kit import numbers
+from idres.fields.kit.layout import Column
 from idres.fields.login import LOGIN
 from idres.fields.name.roles import FIRST_NAME, FULL_NAME, LAST_NAME, NAMING
 from idres.merging import families
@@ -15,6 +16,8 @@ from idres.store.files import StoredFile
 
 PICKS = """(SELECT person, column_key, arg_max(value, decision_id) AS value FROM standing_decisions
             JOIN assignments USING (record_id) WHERE kind = 'pick' GROUP BY ALL)"""
+# A row's record and then its number, as one number: DuckDB orders by a pair several times more slowly.
+PLACE = "(record_id::BIGINT << 32) + row"
 
 
 def placed(file: StoredFile) -> str:
@@ -65,6 +68,12 @@ def written(one: Input) -> str:
     return f"CASE WHEN {one.only} THEN {cell} END" if one.only else cell
 
 
+def as_written(one: Input, reading: Callable[[Column], str]) -> str:
+    """A reading, such as `Column.shown`, of a row's `written` cell."""
+    read, cell = replace(one.value, index=one.column.index), written(one)
+    return reading(read) if cell == read.cell else sql.let(read.cell, cell, reading(read))
+
+
 def _rows(one: Input) -> str:
     row = f"CASE WHEN ({written(one)}) IS NOT NULL THEN row END"
     if one.is_cell:
@@ -76,34 +85,37 @@ def _reduced(one: Input, instead: str = "") -> str:
     """Where one row's cell is the value, `instead` is taken from that row."""
     cell = written(one)
     taken = instead or cell
-    read = replace(one.value, index=one.column.index)
-
-    def of_cell(value: str) -> str:
-        return value if cell == read.cell else sql.let(read.cell, cell, value)
-
     # Of a person's accounts, the one with no affix is their own.
     plainest = "".join(f"length({login.cell}), " for login in one.file.layout.having(LOGIN)[:1])
-    first = f"arg_min({taken}, ({plainest}record_id, row))"
+    first = f"arg_min({taken}, ({plainest}{PLACE}))"
     if one.reducer == Reducer.SUM:
-        return numbers.as_text(f"sum({of_cell(read.number())})")
+        return numbers.as_text(f"sum({as_written(one, Column.number)})")
     if one.reducer == Reducer.COUNT:
         return f"count({cell})::VARCHAR"
     if one.reducer == Reducer.LIST:
-        listed = f"list_sort(list_distinct(list({of_cell(read.shown())})))"
+        listed = f"list_sort(list_distinct(list({as_written(one, Column.shown)})))"
         return f"nullif(array_to_string({listed}, '; '), '')"
     if one.reducer == Reducer.LATEST:
         days = (f"coalesce(day_{column.cell}, DATE '0001-01-01')" for column in one.dates)
         return f"arg_max({taken}, ({', '.join([*days, 'row'])}))"
     if one.reducer == Reducer.ANY:
-        yes, no = (filtering.says(read.cell, answer) for answer in ("yes", "no"))
-        rank = of_cell(f"CASE WHEN {yes} THEN 0 WHEN {no} THEN 2 ELSE 1 END")
-        return f"arg_min({taken}, ({rank}, record_id, row))"
+        return f"arg_min({taken}, ({as_written(one, _yes_first)}, {PLACE}))"
     if one.reducer in (Reducer.MIN, Reducer.MAX):
-        size = read.number() if read.is_amount else f"lower({read.cell})"
-        size = of_cell(filtering.day(read) if read.is_date else size)
+        size = as_written(one, _size)
         ranked = f"CASE WHEN ({size}) IS NOT NULL THEN ({size}, {cell}) END"
         return f"coalesce(arg_{one.reducer.lower()}({taken}, {ranked}), {first})"
     return f"min(CASE WHEN wins THEN {taken} END)" if one.winning else first
+
+
+def _yes_first(column: Column) -> str:
+    yes, no = (filtering.says(column.cell, answer) for answer in ("yes", "no"))
+    return f"CASE WHEN {yes} THEN 0 WHEN {no} THEN 2 ELSE 1 END"
+
+
+def _size(column: Column) -> str:
+    if column.is_date:
+        return filtering.day(column)
+    return column.number() if column.is_amount else f"lower({column.cell})"
 
 
 def side_by_side(plan: Plan, inputs: Sequence[Input], people: str, among: str = "") -> str:
@@ -133,8 +145,10 @@ def in_result(plan: Plan, among: str = "") -> str:
         f"WHEN {sql.literal(name)} THEN {rank}" for rank, name in enumerate(_naming_order(plan))
     )
     held = f"HAVING in0 OR person IN ({kept(plan)})" if plan.hold_unmatched else ""
-    loses = f"record_id NOT IN ({winners(plan, among)}), " * any(one.winning for one in plan.inputs)
-    return f"""SELECT person, arg_min(display_name, (CASE source {ranks} END, {loses}record_id)) AS name {facts}
+    rank = f"2 * CASE source {ranks} END"
+    if any(one.winning for one in plan.inputs):
+        rank += f" + (record_id NOT IN ({winners(plan, among)}))::INT"
+    return f"""SELECT person, arg_min(display_name, (({rank})::BIGINT << 32) + record_id) AS name {facts}
                FROM members WHERE {" AND ".join(conditions)} GROUP BY person {held}"""
 
 
