@@ -119,7 +119,7 @@ def test_inspect(write, capsys):
         ),
         (f"resolve {'good.csv ' * 11} --out out", "1 to 10 files"),
         ("lookup good:1 --workspace nowhere", "There is no workspace in"),
-        ("sample out --people 0", "1 to 500,000 people"),
+        ("sample out --people 0", "1 to 600,000 people"),
     ],
 )
 def test_bad_input_gets_one_message(write, tmp_path, monkeypatch, capsys, arguments, message):

@@ -14,6 +14,7 @@ from idres.cli.console import clear_progress, prepare
 def script() -> int:
     """The `idres` command."""
     gc.freeze()  # the libraries just loaded need not be searched for garbage, now or at the exit
+    gc.set_threshold(50_000)  # a run makes millions of small objects, and few of them form cycles
     prepare()
     return main()
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import charset_normalizer
-import clevercsv
 
 from idres.base.errors import IdresError
 from idres.intake import webpage
@@ -51,6 +50,10 @@ def _separator(start: str) -> str:
     if declared := re.match(r'"?sep=([^"\r\n])', start, re.IGNORECASE):
         return declared[1]
     sample = "".join(start.splitlines(keepends=True)[:30])
+    if not re.search(r"[;\t|]", sample):
+        return ","
+    import clevercsv  # half a second
+
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t|")
     return str((dialect and dialect.delimiter) or ",")
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from idres.base.errors import IdresError
 from idres.fields import email, gov_id
@@ -68,7 +69,8 @@ def _find(top: Top, merged: Sequence[Span]) -> tuple[int, int]:
     filled = [sum(map(bool, row)) for row in top]
     widths = sorted(filter(None, filled))
     wide = [index for index, count in enumerate(filled) if count > widths[len(widths) * 3 // 4] / 2]
-    like_data = {i: _like_data(top[i], [top[n] for n in wide if n > i]) for i in wide}
+    kind = cache(_kind)  # each row is under all those above it
+    like_data = {i: _like_data(top[i], [top[n] for n in wide if n > i], kind) for i in wide}
 
     def likeness(index: int) -> int:
         row, place = top[index], wide.index(index)
@@ -103,7 +105,9 @@ def _kind(cell: str) -> str | None:
     return next((kind for kind, shape in _KINDS.items() if shape.fullmatch(cell[:_LONGEST])), None)
 
 
-def _like_data(row: Sequence[str], below: Top) -> bool:
+def _like_data(
+    row: Sequence[str], below: Top, kind_of: Callable[[str], str | None] = _kind
+) -> bool:
     """Whether its cells are of the same kinds as those under them."""
     if not below:
         return 3 * sum(_kind(cell) is not None for cell in row) >= sum(map(bool, row))
@@ -112,7 +116,7 @@ def _like_data(row: Sequence[str], below: Top) -> bool:
         under = [other[at] for other in below if other[at] and other != row]
         if not cell or not under:
             continue
-        kind, count = Counter(map(_kind, under)).most_common(1)[0]
+        kind, count = Counter(map(kind_of, under)).most_common(1)[0]
         if kind and count > _TYPED * len(under):
             heads_a_year = _YEAR.fullmatch(cell) and not any(
                 re.fullmatch(r"\d{4}", c) for c in under

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from idres.base.sql import Floats, Ints
 from idres.fields.kit.field import ExactPass
@@ -86,20 +87,21 @@ def _signals(
 
 
 def _said(signal: Signal, pairs: Pairs, level: Ints, weight: Floats) -> pa.Array:
-    words = np.array([one.words for one in reversed(signal.levels)], object)[level]
+    words = pa.array([one.words for one in reversed(signal.levels)]).take(level)
     for number, one in signal.numbered():
         if one.quoting and len(rows := np.flatnonzero(level == number)):
             left, right = (
                 pa.table(pairs.lists(signal.features, side[rows])).to_pylist()
                 for side in (pairs.a, pairs.b)
             )
-            words[rows] = list(map(one.quoting, left, right))
+            quoted = pa.array(map(one.quoting, left, right), _TEXT)
+            words = pc.replace_with_mask(words, level == number, quoted)
     values = pairs.feature(signal.feature)
     fields = [
         pa.repeat(signal.name, len(level)),
         pa.repeat(signal.label, len(level)),
         pa.array([one.verdict.value for one in reversed(signal.levels)]).take(level),
-        pa.array(words, _TEXT),
+        words,
         pa.array(weight, pa.float32()),
         *(signal.shown(values.taken(side).lists()) for side in (pairs.a, pairs.b)),
     ]

@@ -55,9 +55,9 @@ def _with_u(
         a, b = np.triu_indices(len(chosen), 1)
         pairs = people.pairs(chosen[a], chosen[b], alone=True)
         if spoken := _spoken(con, signals, pairs):
-            signals_heard = [signal for signal in signals if signal.name in spoken]
-            rates = estimate_u(con, signals_heard, profile_table(pairs, signals_heard))
-            seen |= {n: spoken[n] * np.array(u) for n, u in zip(spoken, rates, strict=True)}
+            heard = [signal for signal in signals if signal.name in spoken]
+            rates = estimate_u(con, heard, profile_table(pairs, heard))
+            seen |= {name: spoken[name] * np.array(u) for name, u in rates.items()}
     learned = {}
     for signal in signals:
         found, start = seen[signal.name], _starting_u(people, signal)

@@ -20,7 +20,7 @@ from idres.sample import situations
 from idres.sample.staff import DEPARTMENTS, NICKNAMES, Person, make_people
 
 ANSWERS = ("truth.csv", situations.PLANTED)
-MAX_PEOPLE = 500_000
+MAX_PEOPLE = 600_000
 HEADERS = {
     "hris.csv": "Employee ID,First Name,Last Name,Work Email,Date of Birth,Hire Date,Department,Job Title,Zip",
     "payroll.csv": (

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from idres.base.arrays import Flags
+from idres.base.arrays import Flags, distinct
 from idres.base.features import Feature
 from idres.base.paths import config
 from idres.base.sql import Ints
@@ -74,7 +74,10 @@ class _Vocabulary:
         self._codes = {word: code for code, word in enumerate(words)}
         owner, given, surname = features[GIVENS].crossed(features[SURNAMES])
         self._size = len(words) + 1
-        self._names = np.unique(self._pair(given, surname)[certain[owner]])
+        # Sorted. The last is above every name, so that a search always lands on one.
+        self._names = distinct(
+            self._pair(given, surname)[certain[owner]], np.array([self._size**2])
+        )
 
     def leaning(self, word: str) -> float:
         """Towards its being a surname."""
@@ -83,9 +86,7 @@ class _Vocabulary:
     def has(self, given: NDArray[Any], surname: NDArray[Any]) -> Flags:
         wanted = self._pair(given, surname)
         at = np.searchsorted(self._names, wanted)
-        return np.asarray(
-            (np.append(self._names, -1)[at] == wanted) & (given >= 0) & (surname >= 0)
-        )
+        return np.asarray((self._names[at] == wanted) & (given >= 0) & (surname >= 0))
 
     def attests(self, given: str, family: str) -> bool:
         names = spelling.read_given(given).names, spelling.read_family(family).names
