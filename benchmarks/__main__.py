@@ -25,7 +25,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
     parser.add_argument(
-        "--rows", nargs="+", type=int, default=[10_000, 100_000, 1_000_000], help="for `scale`"
+        "--rows",
+        nargs="+",
+        type=int,
+        default=[10_000, 100_000, 1_000_000, 2_000_000],
+        help="for `scale`",
     )
     parser.add_argument("--work", type=Path, help="keep the samples and outputs here")
     arguments = parser.parse_args()

@@ -4,8 +4,11 @@ import os
 import shutil
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -14,12 +17,12 @@ from streamlit.testing.v1 import AppTest
 from benchmarks.measure import sample
 from idres.base import sql
 from idres.base.arrays import numbered
-from idres.base.graph import components
+from idres.base.graph import all_edges, components
 from idres.base.paths import HOME_VARIABLE, app_root
 from idres.intake.uploads import Upload
-from idres.matching import engine
-from idres.matching.blocking import candidate_pairs
-from idres.pipeline import posing
+from idres.matching.scoring import Scorer
+from idres.recipe import Recipe
+from idres.store import runs
 from idres.ui import session
 from idres.ui.places import PAGES
 from idres.workspace import Workspace
@@ -43,31 +46,37 @@ def _timed(action: Callable[[], object]) -> float:
 
 
 def blocking(work: Path) -> Iterator[str]:
-    """A true pair is never compared if no chain of exact links and true candidates joins it."""
-    yield "| rows | pairs compared | true pairs never compared |"
+    """A true pair is never compared if no chain of exact links and of true pairs that were scored joins it."""
+    yield "| rows | candidate pairs | true pairs never compared |"
     yield "| --- " * 3 + "|"
     for rows in (10_000, _ROWS):
         files = sample(work, rows)
-        with Workspace() as workspace:
+        with (
+            Workspace() as workspace,
+            patch.object(Scorer, "score", autospec=True, side_effect=Scorer.score) as scored,
+        ):
             workspace.add([Upload.of_path(path) for path in files])
             workspace.run()
-            records = workspace.read(
-                sql.arrow, "SELECT *, true AS fresh FROM records ORDER BY record_id"
-            )
-            problem = posing.pose(records, workspace.recipe(), workspace.files())
-            with sql.connect() as con:
-                people, _ = engine.after_exact_passes(con, problem)
-            a, b = candidate_pairs(people, engine.open_to_duplicates(people, problem))
-        truth = pd.read_csv(files[0].with_name("truth.csv")).set_index(["file", "row"])["person"]
-        places = zip(records["source"].to_pylist(), records["source_row"].to_pylist(), strict=True)
-        person = pd.factorize(truth.loc[[(f"{source}.csv", row) for source, row in places]])[0]
+            person = _persons(workspace, files)
+            exact = workspace.read(sql.arrays, "SELECT a, b FROM links WHERE pass <> 'scored'")
+            last = workspace.read(runs.last_good)
+        a, b = all_edges(call.args[2:4] for call in scored.call_args_list)
         true = person[a] == person[b]
-        reached = components(people.size, a[true], b[true])[people.group]
+        reached = components(len(person), *all_edges([(exact[0], exact[1]), (a[true], b[true])]))
         due, met = (
             np.unique(labels, return_counts=True)[1]
             for labels in (person, numbered(person, reached)[0])
         )
-        yield f"| {rows:,} | {len(a):,} | {1 - (met * (met - 1)).sum() / (due * (due - 1)).sum():.2%} |"
+        yield f"| {rows:,} | {last and last.notes['pairs_compared']:,} | {1 - (met * (met - 1)).sum() / (due * (due - 1)).sum():.2%} |"
+
+
+def _persons(workspace: Workspace, files: Sequence[Path]) -> sql.Ints:
+    """Each record's person, by the generator's truth."""
+    rows = workspace.read(
+        sql.rows, "SELECT source || '.csv', source_row FROM records ORDER BY record_id"
+    )
+    truth = pd.read_csv(files[0].with_name("truth.csv")).set_index(["file", "row"])["person"]
+    return pd.factorize(truth.loc[rows])[0]
 
 
 def calibration(work: Path) -> Iterator[str]:
@@ -76,17 +85,13 @@ def calibration(work: Path) -> Iterator[str]:
     with Workspace() as workspace:
         workspace.add([Upload.of_path(path) for path in files])
         workspace.run()
-        rows = workspace.read(
-            sql.rows, "SELECT source || '.csv', source_row FROM records ORDER BY record_id"
-        )
+        person = _persons(workspace, files)
         pairs = workspace.read(
             sql.arrow,
             """SELECT a, b, confidence, 'linked' AS outcome FROM links WHERE pass = 'scored' UNION ALL
                SELECT record_id, candidate_id, confidence, 'asked' FROM questions UNION ALL
                SELECT *, 'left apart' FROM near_misses""",
         ).to_pandas()
-    truth = pd.read_csv(files[0].with_name("truth.csv")).set_index(["file", "row"])["person"]
-    person = truth.loc[rows].to_numpy()
     pairs["right"] = person[pairs["a"]] == person[pairs["b"]]
     pairs["band"] = np.digitize(pairs["confidence"], _BANDS[1:-1]) * (pairs["outcome"] != "asked")
     yield "| outcome | score | pairs | mean score | share that are one person |"
@@ -99,6 +104,10 @@ def calibration(work: Path) -> Iterator[str]:
         yield f"| {outcome} | {scores} | {len(found):,} | {shares} |"
 
 
+def _linking_from(link: float, recipe: Recipe) -> Recipe:
+    return replace(recipe, matching=replace(recipe.matching, link=link))
+
+
 def app(work: Path) -> Iterator[str]:
     """Times on the server, without the browser's drawing. Pages are timed with nothing cached."""
     home = work / "home"
@@ -107,6 +116,10 @@ def app(work: Path) -> Iterator[str]:
     files, workspace = sample(work, _ROWS), session.workspace_at(home / "large")
     workspace.add([Upload.of_path(path) for path in files])
     first = _timed(workspace.run)
+    moved = []
+    for link in (0.95, workspace.recipe().matching.link):
+        workspace.update(partial(_linking_from, link))
+        moved.append(_timed(workspace.run))
     changed = []
     for path in files:
         table = pd.read_csv(path, dtype=str, keep_default_na=False)
@@ -119,6 +132,7 @@ def app(work: Path) -> Iterator[str]:
     yield f"| at {_ROWS:,} rows | seconds |"
     yield "| --- | --- |"
     yield f"| first run | {first:.2f} |"
+    yield f"| a moved threshold | {moved[0]:.2f} ({moved[0] / first:.0%}) |"
     yield f"| rerun with 2% of each file's rows changed | {again:.2f} ({again / first:.0%}) |"
 
     tab = AppTest.from_file(str(app_root() / "app.py"), default_timeout=120)

@@ -31,8 +31,9 @@ def compact(text: str) -> str:
 
 
 def real(cell: str) -> str:
-    filler = ", ".join(map(literal, config("values")["placeholders"]))
-    return f"CASE WHEN lower({cell}) NOT IN ({filler}) THEN {cell} END"
+    """One pattern and not an IN list, each of which DuckDB would plan as a join."""
+    filler = "|".join(map(re.escape, config("values")["placeholders"]))
+    return f"CASE WHEN NOT regexp_full_match(lower({cell}), {literal(filler)}) THEN {cell} END"
 
 
 def unaccented(cell: str) -> str:
