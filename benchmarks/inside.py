@@ -60,6 +60,7 @@ def blocking(work: Path) -> Iterator[str]:
             person = _persons(workspace, files)
             exact = workspace.read(sql.arrays, "SELECT a, b FROM links WHERE pass <> 'scored'")
             last = workspace.read(runs.last_good)
+        candidates = last.notes["pairs_compared"] if last else 0
         a, b = all_edges(call.args[2:4] for call in scored.call_args_list)
         true = person[a] == person[b]
         reached = components(len(person), *all_edges([(exact[0], exact[1]), (a[true], b[true])]))
@@ -67,7 +68,8 @@ def blocking(work: Path) -> Iterator[str]:
             np.unique(labels, return_counts=True)[1]
             for labels in (person, numbered(person, reached)[0])
         )
-        yield f"| {rows:,} | {last and last.notes['pairs_compared']:,} | {1 - (met * (met - 1)).sum() / (due * (due - 1)).sum():.2%} |"
+        missed = 1 - (met * (met - 1)).sum() / (due * (due - 1)).sum()
+        yield f"| {rows:,} | {candidates:,} | {missed:.2%} |"
 
 
 def _persons(workspace: Workspace, files: Sequence[Path]) -> sql.Ints:
