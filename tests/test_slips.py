@@ -15,7 +15,7 @@ from idres.intake.uploads import Upload
 from idres.recipe import Policy, Reading, Rule
 from idres.reports import compare, effects, history, queue, summary
 from idres.reports import merged as people
-from idres.ui import compare_page, running
+from idres.ui import compare_page, running, short_names
 from idres.ui.places import PAGES
 from idres.workspace import Workspace
 from tests.helpers import groups, matched, merged, query
@@ -135,6 +135,28 @@ def test_next_months_export_under_another_name_is_asked_about(folder):
     assert "it has the columns of hris" in tab.said("error")
     tab.click("It is the next export of hris")
     assert held(workspace) == {"hris": ("Roster 2026-06.csv", "1")}
+
+
+@pytest.mark.parametrize(
+    ("names", "short"),
+    [
+        (["Workday_All_Workers_Report_2026-09-30"], ["Workday Workers"]),
+        (["Invoice September 2026", "hris", "pay_may"], ["Invoice", "hris", "pay_may"]),
+        (["Roster 2026-05", "Roster 2026-06"], ["Roster 2026-05", "Roster 2026-06"]),
+        (["HRIS 2026-06", "hris"], ["HRIS 2026-06", "hris"]),
+        (["2026-06"], ["2026-06"]),
+    ],
+)
+def test_short_names_drop_dates_and_stay_apart(names, short):
+    assert list(short_names.among(names).values()) == short
+
+
+def test_short_names_are_offered_and_need_no_new_run(folder):
+    workspace = matched(folder=folder, **{"Staff_Report_2026-01-31": JANUARY, "pay": JUNE})
+    tab = Tab("Upload")
+    tab.click("Use short names")
+    assert (list(held(workspace)), workspace.stale()) == (["Staff", "pay"], None)
+    assert "Use short names" not in [button.label for button in tab.at.button]
 
 
 def test_reading_a_refused_namesake_again_spares_the_accepted_file(folder):

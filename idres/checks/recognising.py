@@ -57,7 +57,7 @@ def mentions(text: str, phrases: Iterable[str]) -> bool:
 
 
 def is_a(file: StoredFile, kind: str) -> bool:
-    names = [file.source, *(column.name for column in file.layout.columns)]
+    names = [file.source, file.file_name, *(column.name for column in file.layout.columns)]
     return any(mentions(name, config("checks")["files"][kind]) for name in names)
 
 

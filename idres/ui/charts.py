@@ -48,7 +48,7 @@ def per_pass(passes: Sequence[dict[str, Any]], sources: Sequence[str]) -> alt.Ch
             alt.Color(
                 "Source:N",
                 scale=alt.Scale(domain=list(sources), range=_SOURCES),
-                legend=alt.Legend(orient="bottom", title=None),
+                legend=alt.Legend(orient="bottom", title=None, columns=2, offset=4),
             ),
             tooltip=[
                 "Pass",

@@ -9,7 +9,7 @@ from idres.export import downloads, resolved
 from idres.merging import plan, values
 from idres.reports import effects, insight, merged, summary
 from idres.reports.merged import Selection
-from idres.ui import charts, choosing, findings_view, markup, previews, session
+from idres.ui import charts, choosing, findings_view, markup, previews, session, short_names
 from idres.ui.markup import counted, plain
 from idres.ui.preparing import offer
 from idres.workspace import Workspace
@@ -82,8 +82,9 @@ def overview(workspace: Workspace) -> None:
                 previews.links(session.cached(workspace, effects.of_pass, name))
         else:
             st.info("No two records were linked.")
+    short = short_names.among(sources)
     combinations = {
-        " + ".join(names): (names, n)
+        " + ".join(short.get(name, name) for name in names): (names, n)
         for names, n in session.cached(workspace, insight.overlaps)[:_BARS]
     }
     with right:
