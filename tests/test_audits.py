@@ -62,6 +62,7 @@ def listed(book):
 def test_an_invoice_audit(app, tmp_path):
     files, planted = sample(tmp_path, Job.INVOICE, "invoice", "deductions", "hris")
     assert listed(audit(app, "Audit an invoice", files)) == planted
+    assert stored(app).folder.name.startswith("Invoice audit 20")
 
 
 def test_an_access_review_and_then_a_check_of_ones_own(app, tmp_path):

@@ -70,11 +70,11 @@ def take(workspace: Workspace, uploads: Sequence[Upload], *, by_name: bool = Fal
         _take_each(workspace, uploads, arrival, by_name=by_name)
 
 
-def take_into_new_workspace(uploads: Sequence[Upload], arrival: Arrival) -> bool:
-    """The workspace is named after the first file that is accepted, if any is, and is opened."""
+def take_into_new_workspace(uploads: Sequence[Upload], arrival: Arrival, title: str) -> bool:
+    """It is made and opened if any file is accepted. With no `title`, that file names it."""
     with st.spinner("Reading"):
         for number, upload in enumerate(uploads):
-            name = home.free_name(f"{upload.source} {dt.date.today()}")
+            name = home.free_name(f"{title or upload.source} {dt.date.today()}")
             workspace = session.workspace_at(home.folder(name))
             _take_each(workspace, [upload], arrival, by_name=False)
             if workspace.exists:

@@ -18,7 +18,8 @@ def from_files(job: Job | None) -> None:
     if dropped:
         arrival.refused.clear()
     if uploads := adapter_parts.without_adapters(dropped) or upload_page.refusals(None, arrival):
-        if arrivals.take_into_new_workspace(uploads, arrival):
+        title = ways.WAYS[job].workspace_name if job else ""
+        if arrivals.take_into_new_workspace(uploads, arrival, title):
             st.session_state.pop("all refused", None)
             ways.set_job(session.workspace_at(home.folder(st.session_state["workspace"])), job)
             places.go("Upload")

@@ -14,6 +14,7 @@ class Way:
     bring: str
     sample_name: str
     sample: str
+    workspace_name: str = ""  # else it is named after its first file
 
 
 ANY_FILES = "Drop your exports here: 1 to 10 CSV or Excel files"
@@ -29,18 +30,21 @@ WAYS = {
         "Drop the old system's export, then the new one's. You get who is missing and what changed.",
         "Sample migration",
         "A made-up company before and after a load that dropped some people and changed some values.",
+        "Migration check",
     ),
     Job.ACCESS: Way(
         "Review access",
         "Drop your list of staff, leavers included, and the accounts. You get who should not be able to sign in.",
         "Sample access review",
         "A made-up company's staff and accounts, with leavers who can still sign in.",
+        "Access review",
     ),
     Job.INVOICE: Way(
         "Audit an invoice",
         "Drop your list of staff, the invoice, and payroll's deductions. You get what is billed wrongly.",
         "Sample invoice audit",
         "A made-up company's health invoice, with leavers still billed and wrong deductions.",
+        "Invoice audit",
     ),
     Job.CLEAN_UP: Way(
         "Clean up one file",
