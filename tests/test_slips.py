@@ -110,7 +110,7 @@ def test_two_sources_whose_files_have_one_name(folder):
     assert held(workspace) == {"hris": ("export.csv", "1"), "pay": ("export.csv", "91")}
     assert workspace.recipe().source("hris").reading.header_row == 1
     tab.drop(("export.csv", JANUARY))
-    assert "export.csv: it could be the next export of hris or pay" in tab.said("error")
+    assert "export.csv: it could be the next export of hris or pay" in tab.said("markdown")
     tab.find("selectbox", "This file is").set_value("pay")
     tab.click("Read again")
     assert [file.row_count for file in workspace.files()] == [3, 3]
@@ -128,13 +128,16 @@ def test_a_file_that_replaced_a_source_does_so_again_and_can_be_undone(folder):
 
 
 def test_next_months_export_under_another_name_is_asked_about(folder):
-    workspace = added(folder, hris=JANUARY)
-    workspace.run()
+    workspace = matched(folder=folder, hris=JANUARY, ad="Login,Email\nahall,ann@x.example")
     tab = Tab("Upload")
-    tab.drop(("Roster 2026-06.csv", JUNE))
-    assert "it has the columns of hris" in tab.said("error")
+    tab.drop(("Roster 2026-06.csv", JUNE), ("Users.csv", "Login,Email\nkberg,kofi@x.example"))
+    assert "it has the columns of hris" in tab.said("markdown")
+    assert not tab.at.error
     tab.click("It is the next export of hris")
-    assert held(workspace) == {"hris": ("Roster 2026-06.csv", "1")}
+    tab.click("It is the next export of ad")
+    assert held(workspace) == {"hris": ("Roster 2026-06.csv", "1"), "ad": ("Users.csv", "kberg")}
+    tab.click("Undo this")  # the first answer's, which outlasts the second
+    assert held(workspace) == {"hris": ("hris.csv", "1"), "ad": ("Users.csv", "kberg")}
 
 
 @pytest.mark.parametrize(
@@ -162,7 +165,7 @@ def test_short_names_are_offered_and_need_no_new_run(folder):
 def test_reading_a_refused_namesake_again_spares_the_accepted_file(folder):
     workspace, tab = added(folder, hris=JANUARY), Tab("Upload")
     tab.drop(("export.csv", JUNE), ("export.csv", WRONG), ("blank.csv", ""))
-    assert "export.csv: another of these files" in tab.said("error")
+    assert "export.csv: another of these files" in tab.said("markdown")
     tab.click("Read again")
     assert held(workspace) == {
         "hris": ("hris.csv", "1"),

@@ -61,10 +61,14 @@ def drop_zone(label: str, key: str = "drop", source: str | None = None) -> list[
 
 
 def take(workspace: Workspace, uploads: Sequence[Upload], *, by_name: bool = False) -> None:
-    """`by_name` is for files whose source has not been chosen. Earlier refusals wait for an answer."""
+    """`by_name` is for files whose source has not been chosen.
+
+    Earlier refusals still wait for an answer, and other sources' replacements can still be undone.
+    """
     again = {upload.file_name for upload in uploads if by_name}
     waiting = [one for one in latest().refused if one.upload.file_name not in again]
-    arrival = st.session_state["arrival"] = Arrival(refused=waiting)
+    replaced = [] if by_name else latest().replaced
+    arrival = st.session_state["arrival"] = Arrival(refused=waiting, replaced=replaced)
     session.reset_editors()
     with st.spinner("Reading"):
         _take_each(workspace, uploads, arrival, by_name=by_name)

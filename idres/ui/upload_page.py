@@ -34,7 +34,7 @@ T = TypeVar("T")
 
 def add_files(workspace: Workspace) -> None:
     dropped = arrivals.drop_zone(
-        "Add files. One named like a source, or like an earlier export, replaces that source's file."
+        "Add files, or next month's exports. One named like a source replaces that source's file."
     )
     with st.container():  # always there, so that what follows keeps its place and its state
         _take(workspace, adapter_parts.without_adapters(dropped), by_name=True)
@@ -54,15 +54,20 @@ def refusals(workspace: Workspace | None, arrival: Arrival) -> list[Upload]:
     """Show why files were refused, each with a way on. Returns the one to try again, if any."""
     for refusal in arrival.refused:
         upload, key = refusal.upload, f"refusal-{id(refusal)}"
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.error(plain(refusal.message))
+        is_question = bool(refusal.may_replace)  # nothing is wrong with the file
+        box = st.container(border=is_question)
+        if is_question:
+            box.markdown(f":material/help: {plain(refusal.message)}")
+        with box.container(horizontal=True, vertical_alignment="center", wrap=is_question):
+            if not is_question:
+                st.error(plain(refusal.message))
+            meant = _which_source(refusal, key)
             adapter = adapter_parts.for_refused(upload, key)
             with st.popover("Try it another way", key=f"{key}-open"), st.form(key, border=False):
                 source = _source_for(workspace, upload) if workspace else upload.source
                 reading = _overrides(upload.reading or Reading(), refusal.sheets)
                 again = st.form_submit_button("Read again")
             dismissed = st.button("Dismiss", key=f"{key}-dismiss")
-        meant = _which_source(refusal, key)
         if again or dismissed or adapter or meant:
             arrival.refused[:] = [other for other in arrival.refused if other is not refusal]
             if dismissed:
@@ -80,13 +85,16 @@ def _which_source(refusal: arrivals.Refusal, key: str) -> str | None:
     if not refusal.may_replace:
         return None
     ways = {f"It is the next export of {source}": source for source in refusal.may_replace}
-    ways[f"Add it as a new source, {refusal.upload.source}"] = refusal.upload.source
-    with st.container(horizontal=True):
-        clicked = [
-            source
-            for label, source in ways.items()
-            if st.button(plain(label), key=f"{key}-as-{source}")
-        ]
+    ways["Add it as a new source"] = refusal.upload.source
+    clicked = [
+        source
+        for label, source in ways.items()
+        if st.button(
+            plain(label),
+            key=f"{key}-as-{source}",
+            type="primary" if [source] == list(refusal.may_replace) else "secondary",
+        )
+    ]
     return next(iter(clicked), None)
 
 
