@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from idres.base.paths import HOME_VARIABLE
+from idres.checks import findings
 from idres.recipe import Job, Reducer, parse_recipe
-from idres.ui import ways
-from tests.helpers import matched, merged
+from idres.ui import finding_charts, ways
+from tests.helpers import matched, merged, upload
 from tests.test_checks import BILL, HRIS, check
 from tests.test_slips import Tab
 
@@ -92,3 +93,16 @@ def test_the_job_decides_where_a_run_leads(workspace):
         ways.set_job(workspace, job)
         found[job] = ways.after_run(workspace)
     assert list(found.values()) == ["Results", "Compare", "Checks", "Checks", "Results"]
+
+
+def test_the_bar_and_the_table_count_the_same_findings(tmp_path, monkeypatch):
+    monkeypatch.setenv(HOME_VARIABLE, str(tmp_path))
+    staff = "ID,Name,Status\n1,Ann Hall,Left\n2,Omar Diaz,Left\n3,Kofi Berg,"
+    left = check('in.hris = { Status = "Left" }')
+    workspace = matched(lambda r: r.with_check(left), tmp_path / "w", hris=f"{staff}Left")
+    workspace.add([upload("hris", f"{staff}Active")])
+    workspace.run()
+
+    bars, labels = finding_charts.by_check(workspace.read(findings.tallies)).layer
+    assert (bars.data["People"].sum(), labels.data["Label"][0]) == (2, "2  (and 1 fixed)")
+    assert "2 findings, and below them 1 fixed." in Tab("Results").said("caption")

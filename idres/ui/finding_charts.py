@@ -5,31 +5,43 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from idres.checks.findings import STATUSES, Point, Tally
+from idres.checks.findings import Point, Tally
 from idres.ui.charts import BLUE, GREY, ORANGE
 
 _WHOLE = alt.Axis(format=",d", tickMinStep=1, tickCount=6)
 _LINES = [BLUE, ORANGE, "#6bb3e0", "#7a5ea8", GREY, "#c9b458", "#8c564b", "#333f4c"]
-_COLOURS = [ORANGE, BLUE, GREY, "#cfe3f3"]
+_DUE = {"new": ORANGE, "open": BLUE}
+
+
+def settled(tally: Tally) -> str:
+    """Those that are listed and no longer counted: '1 explained, 3 fixed'."""
+    return ", ".join(
+        f"{count:,} {status}"
+        for status, count in tally.statuses.items()
+        if count and status not in _DUE
+    )
 
 
 def by_check(tallies: Sequence[Tally]) -> alt.LayerChart:
-    """Clicking a bar selects it, under the name 'bar'."""
+    """A bar is as long as its number. Clicking one selects it, under the name 'bar'."""
     rows = [
         {"Check": tally.check, "Status": status, "Place": place, "People": tally.statuses[status]}
         for tally in tallies
-        for place, status in enumerate(STATUSES)
+        for place, status in enumerate(_DUE)
     ]
     ends = [
         {
             "Check": tally.check,
-            "People": sum(tally.statuses.values()),
-            "Label": f"{tally.findings:,}" + (f"  ·  {tally.amount:,.2f}" if tally.amount else ""),
+            "People": tally.findings,
+            "Label": f"{tally.findings:,}"
+            + (f"  ·  {tally.amount:,.2f}" if tally.amount else "")
+            + (f"  (and {rest})" if (rest := settled(tally)) else ""),
         }
         for tally in tallies
     ]
-    longest = max(sum(tally.statuses.values()) for tally in tallies)
-    x = alt.X("People:Q", axis=None, scale=alt.Scale(domain=[0, 1.3 * max(longest, 1)]))
+    longest = max(tally.findings for tally in tallies)
+    room = 2.0 if any(map(settled, tallies)) else 1.3  # for the labels
+    x = alt.X("People:Q", axis=None, scale=alt.Scale(domain=[0, room * max(longest, 1)]))
     order = [tally.check for tally in tallies]
     y = alt.Y(
         "Check:N",
@@ -37,7 +49,8 @@ def by_check(tallies: Sequence[Tally]) -> alt.LayerChart:
         title=None,
         axis=alt.Axis(labelLimit=260, labelOverlap=False, labelFontSize=13),
     )
-    legend = alt.Legend(orient="bottom", title=None, offset=4)
+    is_mixed = any(tally.statuses["open"] for tally in tallies)
+    legend = alt.Legend(orient="bottom", title=None, offset=4) if is_mixed else None
     bars = (
         alt.Chart(pd.DataFrame(rows))
         .mark_bar(cursor="pointer")
@@ -45,7 +58,9 @@ def by_check(tallies: Sequence[Tally]) -> alt.LayerChart:
             x,
             y,
             alt.Color(
-                "Status:N", scale=alt.Scale(domain=list(STATUSES), range=_COLOURS), legend=legend
+                "Status:N",
+                scale=alt.Scale(domain=list(_DUE), range=list(_DUE.values())),
+                legend=legend,
             ),
             alt.Order("Place:Q"),
             tooltip=["Check", "Status", alt.Tooltip("People:Q", format=",")],
@@ -75,7 +90,7 @@ def over_time(points: Sequence[Point], *, amounts: bool) -> alt.Chart:
         if not amounts or point.has_amount
     ]
     chart: alt.Chart = (
-        alt.Chart(pd.DataFrame(rows), height=380)
+        alt.Chart(pd.DataFrame(rows), height=300)
         .mark_line(point=True)
         .encode(
             alt.X("Round:O", sort=None, title=None, axis=alt.Axis(labelAngle=0)),

@@ -92,7 +92,7 @@ def show(workspace: Workspace) -> None:
                 None,
                 sum(t.needs_review for t in ran.values()),
             )
-        st.caption("New and open ones, and their amount. Click a bar to see its people.")
+        st.caption("Click a bar to see its people.")
     chooser, sentence = st.columns([1, 2], vertical_alignment="center")
     with chooser:
         busiest = next((name for name, tally in ran.items() if tally.findings), None)
@@ -124,7 +124,7 @@ def _people(workspace: Workspace, check: Check, tally: Tally) -> None:
     if not ticked:
         doubt = " Those that need review rest on an open question, which Review asks first."
         st.caption(
-            f"{markup.showing(len(rows), 'finding').rstrip('.')}. Tick one to see its rows, or several to explain them."
+            f"{_listed(tally, len(rows))} Tick one to see its rows, or several to explain them."
             + doubt * bool(tally.needs_review)
         )
         return
@@ -135,6 +135,13 @@ def _people(workspace: Workspace, check: Check, tally: Tally) -> None:
             st.caption(where + ": no row." * (not found.table.num_rows))
             if found.table.num_rows:
                 st.dataframe(found.table, hide_index=True, row_height=28, placeholder="")
+
+
+def _listed(tally: Tally, rows: int) -> str:
+    """The same count as the check's bar, and then what else the table holds."""
+    rest = finding_charts.settled(tally)
+    said = counted(tally.findings, "finding") + f", and below them {rest}" * bool(rest) + "."
+    return said + f" {markup.showing(rows, 'row')}." * (rows < sum(tally.statuses.values()))
 
 
 def _explain(workspace: Workspace, check: Check, ticked: Sequence[dict[str, Any]]) -> None:
