@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+import pyarrow as pa
 import pytest
 
 from idres.base.paths import HOME_VARIABLE
 from idres.checks import findings
 from idres.recipe import Job, Reducer, parse_recipe
-from idres.ui import finding_charts, ways
+from idres.ui import finding_charts, findings_view, ways
 from tests.helpers import matched, merged, upload
 from tests.test_checks import BILL, HRIS, check
 from tests.test_slips import Tab
@@ -106,3 +107,15 @@ def test_the_bar_and_the_table_count_the_same_findings(tmp_path, monkeypatch):
     bars, labels = finding_charts.by_check(workspace.read(findings.tallies)).layer
     assert (bars.data["People"].sum(), labels.data["Label"][0]) == (2, "2  (and 1 fixed)")
     assert "2 findings, and below them 1 fixed." in Tab("Results").said("caption")
+
+
+def test_a_findings_column_names_its_source_only_to_tell_two_apart():
+    values = ("hr v1.2.Left on", "hr v1.2.Status", "ad.Rate", "hr v1.2.Rate")
+    table = pa.table({name: ["1"] for name in ("status", "amount", "needs_review", *values)})
+    config = findings_view.for_screen(table, ["hr v1.2", "hr v1", "ad"])["column_config"]
+    assert [config[name]["label"] for name in values] == [
+        "Left on",
+        "Status (hr v1.2)",
+        "Rate (ad)",
+        "Rate (hr v1.2)",
+    ]

@@ -123,7 +123,10 @@ def show(workspace: Workspace) -> None:
                 workspace, listing.page, replace(check, name=tally.check), _PREVIEWED
             )
             st.dataframe(
-                **findings_view.for_screen(first), hide_index=True, row_height=28, placeholder=""
+                **findings_view.for_screen(first, [file.source for file in workspace.files()]),
+                hide_index=True,
+                row_height=28,
+                placeholder="",
             )
 
 

@@ -1,5 +1,6 @@
 """Findings on Results: their totals, their people, the rows behind each, and the trend."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import partial
@@ -62,7 +63,7 @@ def metrics(count: int, amount: Decimal | None, doubtful: int) -> None:
         st.metric("Need review", f"{doubtful:,}", width=110)
 
 
-def for_screen(table: pa.Table) -> dict[str, Any]:
+def for_screen(table: pa.Table, sources: Sequence[str]) -> dict[str, Any]:
     """The arguments for a table of findings, less its columns that say nothing."""
     found = table.to_pandas()
     found["amount"] = pd.to_numeric(found["amount"])
@@ -70,7 +71,27 @@ def for_screen(table: pa.Table) -> dict[str, Any]:
     values = [name for name in found.columns if "." in name]
     shown = [name for name in (*_HEADINGS, *values) if name in found and found[name].notna().any()]
     config = {"Amount": st.column_config.NumberColumn(format="accounting")}
+    config |= _without_sources(shown, sources)
     return {"data": found[shown].rename(columns=_HEADINGS), "column_config": config}
+
+
+def _without_sources(columns: Sequence[str], sources: Sequence[str]) -> dict[str, Any]:
+    """`source.Header` is headed by its header, with the source after it only if two are alike."""
+    parts = {
+        name: (source, name.removeprefix(f"{source}."))
+        for source in sorted(
+            sources, key=len
+        )  # the longest that fits wins, as a name may hold a dot
+        for name in columns
+        if name.startswith(f"{source}.")
+    }
+    taken = Counter(parts[name][1] if name in parts else _HEADINGS.get(name) for name in columns)
+    return {
+        name: st.column_config.Column(
+            header if taken[header] == 1 else f"{header} ({source})", help=f"In {plain(source)}"
+        )
+        for name, (source, header) in parts.items()
+    }
 
 
 def show(workspace: Workspace) -> None:
@@ -115,7 +136,7 @@ def _people(workspace: Workspace, check: Check, tally: Tally) -> None:
         return
     table = session.cached(workspace, listing.page, check, PAGE)
     rows = {(r["person"], r["seal"], r["status"]): r for r in table.to_pylist()}
-    shown = for_screen(table)
+    shown = for_screen(table, [file.source for file in workspace.files()])
     height = min(38 + 28 * len(rows), 262)
     chosen = choosing.rows(
         shown.pop("data"), list(rows), f"found-{steady.token(check)}", height=height, **shown
