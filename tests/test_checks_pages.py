@@ -119,3 +119,16 @@ def test_a_findings_column_names_its_source_only_to_tell_two_apart():
         "Rate (ad)",
         "Rate (hr v1.2)",
     ]
+
+
+def test_warnings_about_the_merged_table_do_not_stand_above_findings(tmp_path, monkeypatch):
+    monkeypatch.setenv(HOME_VARIABLE, str(tmp_path))
+    rows = "".join(f"1,Ann Hall,{code},{n}\n" for n, code in enumerate(("MED", "DEN", "VIS"), 5))
+    workspace = matched(folder=tmp_path / "w", pay=f"Employee ID,Name,Code,Amount\n{rows}")
+    assert "Left out of the merged table" in Tab("Results").said("warning")
+
+    workspace.update(lambda recipe: recipe.with_check(check('in.pay = { Code = "MED" }')))
+    tab = Tab("Results")
+    assert "Left out of the merged table" not in tab.said("warning")
+    tab.open("section", "Merged table")
+    assert "Left out of the merged table" in tab.said("warning")

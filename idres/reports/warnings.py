@@ -1,6 +1,7 @@
 """What the analyst should know about a run and the files that went into it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from idres.base import sql
 from idres.fields import ROLES
@@ -12,7 +13,7 @@ from idres.fields.kit.text import TAG
 from idres.fields.name.roles import FULL_NAME
 from idres.intake import health, row_notes
 from idres.matching.exact import MAX_SURNAMES, MOSTLY_SHARED
-from idres.recipe import Method, Recipe, Rule, Source, default_recipe
+from idres.recipe import Method, Policy, Recipe, Rule, Source, default_recipe
 from idres.records.rules import columns_for
 from idres.store import files, questions
 from idres.store.files import StoredFile
@@ -46,6 +47,21 @@ def about_file(
             "It shares no name, email, phone or id with the other files, so its rows cannot be "
             "matched. Check its columns' roles."
         )
+    return found
+
+
+def about_merging(recipe: Recipe, current: Sequence[StoredFile]) -> list[str]:
+    """Those of `before_run` that would go if no column were merged. They cannot change a finding."""
+    found = []
+    for file in current:
+        source = recipe.source(file.source)
+        ignored = {
+            column.name: replace(source.column(column.name), policy=Policy.IGNORE)
+            for column in file.layout.columns
+        }
+        rest = health.doubts(file.layout, replace(source, columns=ignored))
+        said = (text for text in health.doubts(file.layout, source) if text not in rest)
+        found += [f"{file.file_name}: {text}" for text in said]
     return found
 
 

@@ -17,6 +17,8 @@ STYLE = """<style>
 .stElementContainer:has([data-unseen]) {display: none}
 [class*=st-key-steady-] button[aria-disabled=true] {opacity: .6}
 [data-testid=stToastContainer] {top: auto; bottom: 1rem}
+[data-testid=stAlertContainer] {padding: .55rem .9rem}
+[data-testid=stAlertContainer] p {font-size: .93rem}
 h1 {font-size: 1.8rem !important; padding: .3rem 0 !important}
 h3 {font-size: 1.15rem !important; padding: .4rem 0 .1rem !important}
 [data-testid=stMetricValue] {font-size: 1.6rem}

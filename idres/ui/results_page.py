@@ -1,5 +1,6 @@
 """The merged table, its downloads, and the overview of how it came about."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -111,7 +112,9 @@ def overview(workspace: Workspace) -> None:
             )
 
 
-def merged_table(workspace: Workspace) -> None:
+def merged_table(workspace: Workspace, cautions: Sequence[str]) -> None:
+    with st.container():
+        markup.warnings(cautions)
     result = workspace.read(plan.for_result)
     names, anchor = values.column_names(result), result.files[0].source
     with st.container(horizontal=True, vertical_alignment="bottom"):
