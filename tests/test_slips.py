@@ -413,3 +413,11 @@ def test_the_command_says_when_an_undo_needs_a_run(folder, capsys):
     workspace.run()
     main(["undo", "--workspace", str(folder)])
     assert "Run idres resolve" in capsys.readouterr().out
+
+
+def test_duplicates_lead_with_what_to_keep_and_retire(folder):
+    matched(folder=folder, ats="ID,Name,Email\n7,Ann Hall,ann@x.example\n9,Ann Hall,ann@x.example")
+    tab = Tab("Results")
+    tab.open("section", "Duplicates")
+    first = tab.at.dataframe[0].value.iloc[0, :3].to_dict()
+    assert first == {"Name": "Ann Hall", "Keep": "7", "Retire": "9"}

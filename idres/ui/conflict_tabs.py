@@ -10,6 +10,18 @@ from idres.ui import choosing, markup, outcomes, places, session, steady
 from idres.ui.markup import counted, plain
 from idres.workspace import Workspace, master_id
 
+_DUPLICATES = {
+    "name": "Name",
+    "keep_id": "Keep",
+    "retire_id": "Retire",
+    "duplicate_name": "Name on the retired one",
+    "why_keep": "Why it is kept",
+    "source": "Source",
+    "source_row": "Row kept",
+    "duplicate_source_row": "Row retired",
+    "master_id": "Master id",
+}
+
 
 def values(workspace: Workspace) -> None:
     counts = {
@@ -26,7 +38,7 @@ def values(workspace: Workspace) -> None:
         for key, (name, n) in sorted(counts.items(), key=lambda item: item[0] in settled)
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        key = choosing.one("Column where the files disagree", labels, "conflict column", width=300)
+        key = choosing.one("Column whose values differ", labels, "conflict column", width=300)
         places.link(
             "Policies", "Change its policy" if key in settled else "Settle them all with a policy"
         )
@@ -73,10 +85,12 @@ def duplicates(workspace: Workspace) -> None:
         st.success("No file holds a person twice.")
         return
     st.caption(
-        "These systems hold one person under two records. They are merged here; fix them at the source. "
+        "Each row is one person under two records. They are merged here; retire one in the system itself. "
         "If a pair is two people, detach one on the People page."
     )
-    st.dataframe(markup.headed(found), hide_index=True, height=330, row_height=28, placeholder="")
+    shown = found.select(list(_DUPLICATES)).rename_columns(list(_DUPLICATES.values()))
+    height = markup.height(found.num_rows, 13)
+    st.dataframe(shown, hide_index=True, height=height, row_height=28, placeholder="")
     st.caption(markup.showing(found.num_rows, "duplicate"))
 
 

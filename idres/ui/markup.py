@@ -27,6 +27,7 @@ table.idres th {text-align: left; font-weight: 600; color: #4a5868}
 table.idres td, table.idres th {padding: .28rem .6rem; border-bottom: 1px solid #e3e8ee;
     vertical-align: top; overflow-wrap: anywhere}
 table.idres tr > :first-child {width: 9.5rem; color: #4a5868}
+table.idres.wide tr > :first-child {width: 30%}
 table.idres .agrees, table.idres .filled {background: #e4eff9} table.idres .close {background: #f3f0e6}
 table.idres .differs {background: #fde6cf}
 </style>"""
@@ -43,11 +44,16 @@ def counted(number: int, one: str, many: str | None = None) -> str:
 
 
 def table(
-    header: Sequence[str], rows: Iterable[tuple[str, Sequence[tuple[str, str]]]], token: str = ""
+    header: Sequence[str],
+    rows: Iterable[tuple[str, Sequence[tuple[str, str]]]],
+    token: str = "",
+    *,
+    wide: bool = False,
 ) -> None:
     """Each row is a label and its cells; a cell is its text and a verdict, shown by mark and tint.
 
     With the `token` of a steady screen, that screen counts as drawn from the moment the table is.
+    `wide` gives long labels room.
     """
 
     def cell(text: str, verdict: str) -> str:
@@ -60,7 +66,7 @@ def table(
         for label, cells in rows
     )
     mark = f' data-steady="{token}"' * bool(token)
-    st.html(f'<table class="idres"{mark}><tr>{head}</tr>{body}</table>')
+    st.html(f'<table class="idres{" wide" * wide}"{mark}><tr>{head}</tr>{body}</table>')
 
 
 def warnings(messages: Sequence[str]) -> None:
@@ -78,6 +84,11 @@ def headed(found: pa.Table) -> pa.Table:
     return found.rename_columns(
         [name.replace("_", " ").capitalize() for name in found.column_names]
     )
+
+
+def height(rows: int, most: int) -> int:
+    """Of a table with rows of 28 pixels, so that it has no empty or half-shown ones."""
+    return 37 + 28 * max(1, min(rows, most))
 
 
 def showing(rows: int, thing: str) -> str:
