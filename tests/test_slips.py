@@ -12,7 +12,7 @@ from idres.base.paths import HOME_VARIABLE, app_root
 from idres.cli import main
 from idres.fields.kit.role import OTHER
 from idres.intake.uploads import Upload
-from idres.recipe import Policy, Reading, Rule
+from idres.recipe import Job, Policy, Reading, Rule
 from idres.reports import compare, effects, history, queue, summary
 from idres.reports import merged as people
 from idres.ui import compare_page, running, short_names
@@ -421,3 +421,15 @@ def test_duplicates_lead_with_what_to_keep_and_retire(folder):
     tab.open("section", "Duplicates")
     first = tab.at.dataframe[0].value.iloc[0, :3].to_dict()
     assert first == {"Name": "Ann Hall", "Keep": "7", "Retire": "9"}
+
+
+def test_a_migration_shows_what_to_check_and_no_movers(folder):
+    moved = "ID,Name,Dept\n1,Ann Hall,Legal\n2,Omar Diaz,Legal\n"
+    old = "ID,Name,Dept,Grade\n1,Ann Hall,Sales,A\n2,Omar Diaz,Legal,B\n"
+    workspace = matched(folder=folder, old=old, new=moved)
+    assert "1 mover" in Tab("Compare").at.multiselect[0].label
+    workspace.update(lambda recipe: replace(recipe, job=Job.MIGRATION))
+    tab = Tab("Compare")
+    assert not tab.at.multiselect
+    assert "Columns only in old.csv: Grade." in tab.said("caption")
+    assert tab.find("selectbox", "First").options == ["old.csv", "new.csv"]

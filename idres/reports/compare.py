@@ -11,6 +11,7 @@ from idres.comparing import changes, control_totals, outcome, pairing, placing
 from idres.comparing.file_comparison import Bridge, FileComparison
 from idres.comparing.pairing import LeftOut
 from idres.comparing.stayers import STAYERS, Stayers
+from idres.intake.uploads import source_name
 from idres.merging import conflicts, duplicates, plan, snapshots, values
 from idres.recipe import Recipe
 from idres.reports import exports, masking
@@ -33,8 +34,11 @@ def sides(con: sql.Connection) -> list[Side]:
         had = exports.of_source(con, current.source, matched_only=True)
         for export in had:
             file, is_current = export.file, export.file.file_id == current.file_id
-            which = export.label + " (current)" * is_current if len(had) > 1 else file.file_name
-            found.append(Side(file.file_id, f"{file.source}, {which}", file.source, is_current))
+            label = f"{file.source}, {export.label}" + " (current)" * is_current
+            if len(had) == 1:
+                is_namesake = source_name(file.file_name) == file.source
+                label = f"{file.source}, " * (not is_namesake) + file.file_name
+            found.append(Side(file.file_id, label, file.source, is_current))
     return found
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 from idres.comparing.file_comparison import TABLES, FileComparison
 from idres.export import comparison, downloads
 from idres.merging.plan import for_files
+from idres.recipe import Job
 from idres.reports import compare
 from idres.reports.compare import Side
 from idres.reports.queue import PAGE
@@ -85,15 +86,20 @@ def bridge(workspace: Workspace, found: FileComparison) -> None:
         for said in found.remarks():
             st.caption(plain(said))
         policies_page.offer_totals(workspace, for_files(workspace.recipe(), [found.old, found.new]))
-        if found.snapshots or found.mover_fields:
+        is_migration = workspace.recipe().job == Job.MIGRATION  # in which nobody moves
+        if not is_migration and (found.snapshots or found.mover_fields):
             key = f"movers-{found.old.file_id}-{found.new.file_id}"
             label = f"**{counted(found.movers, 'mover')}**, with a change in:"
             st.multiselect(label, found.fields, found.mover_fields, key=key)
-        if (found.snapshots or any(pair.is_notable for pair in found.pairs)) and (
-            signs := found.signs()
-        ):
+        signs = found.signs()
+        listed = "\n".join(f"- {plain(sign)}" for sign in signs)
+        if signs and is_migration:
+            with st.container(height=190 if len(signs) > 3 else "content", border=False, gap=None):
+                st.markdown("**Before you sign**")
+                st.caption(listed)
+        elif signs and (found.snapshots or any(pair.is_notable for pair in found.pairs)):
             with st.popover(f"If this is a migration: {counted(len(signs), 'thing')} to check"):
-                st.markdown("\n".join(f"- {plain(sign)}" for sign in signs))
+                st.markdown(listed)
 
 
 def lists(workspace: Workspace, found: FileComparison) -> None:
@@ -137,7 +143,7 @@ def _list(workspace: Workspace, found: FileComparison, name: str, size: int) -> 
         st.dataframe(
             markup.headed(found.tables[name]),
             hide_index=True,
-            height=260,
+            height=markup.height(size, 8),
             row_height=28,
             placeholder="",
         )
@@ -172,6 +178,7 @@ def _with_notes(workspace: Workspace, found: FileComparison, name: str) -> None:
         column
         for column in dict.fromkeys([*first, *table.column_names])
         if column in table.column_names
+        and not (column.startswith("nearest_") and table[column].null_count == table.num_rows)
     ]
     config = st.column_config
     st.data_editor(
@@ -187,7 +194,7 @@ def _with_notes(workspace: Workspace, found: FileComparison, name: str) -> None:
         },
         disabled=[column for column in order if column != "note"],
         hide_index=True,
-        height=260,
+        height=markup.height(table.num_rows, 8),
         row_height=28,
         placeholder="",
         **session.editing(key, note),

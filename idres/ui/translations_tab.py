@@ -42,7 +42,7 @@ def show(workspace: Workspace, found: FileComparison) -> None:
             (f"{one.column}, in {names[one.side]}", [(one.why, ""), ("not compared", "")])
             for one in found.not_compared
         ]
-        markup.table(["Column", "Rule", "People"], rows)
+        markup.table(["Column", "Rule", "People"], rows, wide=True)
 
 
 def _cells(pair: PairOutcome) -> list[tuple[str, str]]:
