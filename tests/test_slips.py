@@ -433,3 +433,14 @@ def test_a_migration_shows_what_to_check_and_no_movers(folder):
     assert not tab.at.multiselect
     assert "Columns only in old.csv: Grade." in tab.said("caption")
     assert tab.find("selectbox", "First").options == ["old.csv", "new.csv"]
+
+
+def test_a_small_result_offers_no_empty_list_and_no_draw_beyond_its_links(folder):
+    rows = "".join(f"{n},user{n}@x.example\n" for n in range(12))
+    matched(folder=folder, hris=f"ID,Email\n{rows}", pay=f"ID,Email\n{rows}")
+    tab = Tab("Results")
+    tab.open("section", "All questions")
+    assert (tab.said("info"), len(tab.at.dataframe)) == ("No question is open.", 0)
+    tab = Tab("Hand over")
+    tab.open("handing over", "Spot check")
+    assert tab.find("number_input", "Links to draw, of 12").value == 12

@@ -48,9 +48,9 @@ def for_the_file(workspace: Workspace, sources: Sequence[str]) -> bool:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if numbered:
             st.selectbox(
-                "Who keeps their number",
+                "Whose people keep their number",
                 [_NOBODY, *choices],
-                format_func=lambda name: "Nobody" if name == _NOBODY else f"The people of {name}",
+                format_func=lambda name: "Nobody" if name == _NOBODY else name,
                 width=260,
                 **draft.box("keep"),
             )

@@ -142,6 +142,9 @@ def many_at_a_time(workspace: Workspace) -> None:
         search = st.text_input("Containing", placeholder="A name, a source or a reason", width=300)
         lowest = st.number_input("At least this likely (%)", 0, 100, 0, 5, width=170)
     found = workspace.read(queue.question_table, status, search, lowest / 100)
+    if not found.num_rows:
+        st.info(f"No {status} question fits." if search or lowest else f"No question is {status}.")
+        return
     hidden = [
         "question_id",
         *(["decided_by", "decided_at"] if status in ("open", "expired") else []),

@@ -54,7 +54,7 @@ def _draw(workspace: Workspace, earlier: Precision | None) -> None:
             f"Links to draw, of {links:,}",
             precision.FEWEST,
             precision.MOST,
-            precision.USUAL,
+            max(precision.FEWEST, min(precision.USUAL, links)),
             10,
             width=200,
             help="With none wrong, 100 show that about 94% or more are right, and 400 about 98.5%.",
@@ -91,6 +91,7 @@ def _ask(workspace: Workspace, figure: Precision) -> None:
                 press = partial(session.attempt, partial(judge, waiting[0], answer))
                 screen.button(label, press, key, width=165)
             done = f"{figure.answered:,} of {figure.drawn:,} checked, {figure.wrong:,} wrong"
+            done += f", {figure.unsure:,} unsure" * bool(figure.unsure)
             st.progress(figure.answered / figure.drawn, done, width=260)
         for pair in pairs:
             _side_by_side(pair, screen.token)
