@@ -169,7 +169,7 @@ def test_every_pick_of_a_column_holds(visit):
     app = visit[0]("Results")
     app.page.get_by_role("tab", name="Values that differ").click()
     for name, value in [("Location", "Hull"), ("Job Title", "Lead"), ("Department", "Audit")] * 2:
-        app.choose("Column where the files disagree", f"{name} (1)")
+        app.choose("Column whose values differ", f"{name} (1)")
         expect(app.page.get_by_test_id("glide-cell-4-0")).to_have_text(value)
 
 
