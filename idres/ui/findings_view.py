@@ -70,7 +70,10 @@ def for_screen(table: pa.Table, sources: Sequence[str]) -> dict[str, Any]:
     found["needs_review"] = found["needs_review"].map({True: "yes", False: None})
     values = [name for name in found.columns if "." in name]
     shown = [name for name in (*_HEADINGS, *values) if name in found and found[name].notna().any()]
-    config = {"Amount": st.column_config.NumberColumn(format="accounting")}
+    config = {
+        "Amount": st.column_config.NumberColumn(format="accounting"),
+        "Note": st.column_config.TextColumn(width="medium"),
+    }
     config |= _without_sources(shown, sources)
     return {"data": found[shown].rename(columns=_HEADINGS), "column_config": config}
 

@@ -44,6 +44,7 @@ def offer(workspace: Workspace) -> None:
 
     def rename() -> str:
         session.forget_cached()
+        arrivals.latest().replaced.clear()  # an undo would bring back the old name
         for old, new in changes.items():
             workspace.rename(old, new)
         return f"Renamed to {', '.join(changes.values())}."
