@@ -13,7 +13,7 @@ from idres.fields.kit.text import TAG
 from idres.fields.name.roles import FULL_NAME
 from idres.intake import health, row_notes
 from idres.matching.exact import MAX_SURNAMES, MOSTLY_SHARED
-from idres.recipe import Method, Policy, Recipe, Rule, Source, default_recipe
+from idres.recipe import Method, Recipe, Reducer, Rule, Source, default_recipe
 from idres.records.rules import columns_for
 from idres.store import files, questions
 from idres.store.files import StoredFile
@@ -51,15 +51,15 @@ def about_file(
 
 
 def about_merging(recipe: Recipe, current: Sequence[StoredFile]) -> list[str]:
-    """Those of `before_run` that would go if no column were merged. They cannot change a finding."""
+    """Those of `before_run` that ask how to merge a person's rows. They cannot change a finding."""
     found = []
     for file in current:
         source = recipe.source(file.source)
-        ignored = {
-            column.name: replace(source.column(column.name), policy=Policy.IGNORE)
-            for column in file.layout.columns
+        columns = {column.name: source.column(column.name) for column in file.layout.columns}
+        settled = {
+            name: replace(one, reduce=one.reduce or Reducer.LATEST) for name, one in columns.items()
         }
-        rest = health.doubts(file.layout, replace(source, columns=ignored))
+        rest = health.doubts(file.layout, replace(source, columns=settled))
         said = (text for text in health.doubts(file.layout, source) if text not in rest)
         found += [f"{file.file_name}: {text}" for text in said]
     return found

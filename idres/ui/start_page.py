@@ -42,7 +42,9 @@ def from_sample(job: Job) -> None:
         ways.set_job(workspace, job)
         if job == Job.MERGE:
             workspace.update(
-                lambda recipe: recipe.with_column("timesheets", "Hours", reduce=Reducer.SUM)
+                lambda recipe: recipe.with_column(
+                    "timesheets", "Hours", reduce=Reducer.SUM
+                ).with_column("timesheets", "Week Ending", reduce=Reducer.MAX)
             )
         session.open_workspace(name)
         running.start(workspace)
