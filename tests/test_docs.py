@@ -1,9 +1,13 @@
-"""The manual's examples run, and it covers the public surface."""
+"""The manual's examples print what it shows, and it covers the public surface.
 
-import os
+A page's blocks run in order, in an empty folder. One that starts with `# name.ext` is saved as that
+file. A `text` block after an `sh` block is what those commands print, where `...` is any text within
+a line, or on a line of its own any number of lines.
+"""
+
+import doctest
 import re
-import subprocess
-import sys
+import shlex
 from dataclasses import fields
 from pathlib import Path
 
@@ -11,37 +15,74 @@ import pytest
 
 import idres
 from idres import recipe
-from idres.cli import parser
+from idres.base.paths import HOME_VARIABLE
+from idres.cli import main, parser
 from idres.fields import ROLES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+JOBS = [page.name for page in PAGES if page.name.startswith("job-")]
 
 
 def text_of(name):
     return (ROOT / "docs" / name).read_text("utf-8")
 
 
-def examples(name, language):
-    found = re.findall(rf"```{language}\n(.*?)```", text_of(name), re.DOTALL)
-    assert found
-    return found
+def blocks(name):
+    return re.findall(r"```(\w+)\n(.*?)```", text_of(name), re.DOTALL)
 
 
-def run(command, folder):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        command, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
+def is_shown_by(shown, printed):
+    lines = (
+        r"(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + r"\n"
+        for line in shown.splitlines()
     )
-    assert done.returncode == 0, done.stderr
+    return bool(re.fullmatch("".join(lines), printed))
 
 
-def test_the_examples_run(tmp_path):
-    (tmp_path / "recipe.toml").write_text(examples("recipe.md", "toml")[0], "utf-8")
-    (tmp_path / "checks.toml").write_text(examples("checks.md", "toml")[0], "utf-8")
-    for name in ("commands.md", "recipe.md", "checks.md"):
-        run(["bash", "-ec", "\n".join(examples(name, "sh"))], tmp_path)
-    run([sys.executable, "-c", "\n".join(examples("python-api.md", "python"))], tmp_path)
+@pytest.fixture
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv(HOME_VARIABLE, str(tmp_path / "home"))
+
+
+@pytest.mark.parametrize(
+    ("shown", "fits"),
+    [
+        ("a: 1\nb: 2\n", True),
+        ("...\nb: ...\n...\n", True),
+        ("a: 1\n", False),
+        ("...\nb: 3\n", False),
+        ("a: ... 2\n", False),
+    ],
+)
+def test_only_the_dots_are_free(shown, fits):
+    assert is_shown_by(shown, "a: 1\nb: 2\n") == fits
+
+
+@pytest.mark.usefixtures("empty_folder")
+@pytest.mark.parametrize("name", [*JOBS, "commands.md", "recipe.md", "checks.md"])
+def test_commands_print_what_is_shown(name, capsys):
+    printed, compared = "", 0
+    for language, text in blocks(name):
+        if file := re.match(r"# (\w+\.\w+)\n", text):
+            Path(file[1]).write_text(text[file.end() :], "utf-8")
+        elif language == "sh":
+            for program, *arguments in map(shlex.split, text.splitlines()):
+                assert (program, main(arguments)) == ("idres", 0), capsys.readouterr().err
+            printed = capsys.readouterr().out
+        elif language == "text":
+            assert is_shown_by(text, printed), printed
+            compared += 1
+    assert compared
+
+
+@pytest.mark.usefixtures("empty_folder")
+def test_python_prints_what_is_shown():
+    session = "\n".join(text for language, text in blocks("python-api.md") if language == "pycon")
+    examples = doctest.DocTestParser().get_doctest(session, {}, "python-api.md", None, 0)
+    failed, tried = doctest.DocTestRunner(verbose=False).run(examples)
+    assert tried and not failed
 
 
 def test_every_command_flag_function_key_and_role_is_documented():
@@ -70,7 +111,26 @@ def test_every_command_flag_function_key_and_role_is_documented():
     ] == []
 
 
+def targets(page):
+    found = re.findall(r'(?:\]\(|src=")([^)"#]*)#?([^)"]*)', page.read_text("utf-8"))
+    return [((page.parent / path).resolve() if path else page, part) for path, part in found]
+
+
+def headings(page):
+    found = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in found}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert [
+        (path.name, part)
+        for path, part in targets(page)
+        if not path.exists() or (part and part not in headings(path))
+    ] == []
+
+
+def test_the_readme_lists_every_page_and_every_job_has_a_picture():
+    listed = {path.name for path, _ in targets(PAGES[0])}
+    assert {page.name for page in PAGES[1:]} <= listed
+    assert [name for name in JOBS if "](images/" not in text_of(name)] == []
