@@ -148,6 +148,7 @@ def test_next_months_export_under_another_name_is_asked_about(folder):
         (["Roster 2026-05", "Roster 2026-06"], ["Roster 2026-05", "Roster 2026-06"]),
         (["HRIS 2026-06", "hris"], ["HRIS 2026-06", "hris"]),
         (["2026-06"], ["2026-06"]),
+        (["Kaiser Permanente Invoice North 2026"], ["Kaiser Permanente Invoice"]),
     ],
 )
 def test_short_names_drop_dates_and_stay_apart(names, short):

@@ -57,8 +57,13 @@ def mentions(text: str, phrases: Iterable[str]) -> bool:
 
 
 def is_a(file: StoredFile, kind: str) -> bool:
-    names = [file.source, file.file_name, *(column.name for column in file.layout.columns)]
+    names = [file.source, *(column.name for column in file.layout.columns)]
     return any(mentions(name, config("checks")["files"][kind]) for name in names)
+
+
+def kinds_named(name: str) -> set[str]:
+    """What a source's name alone says that it is."""
+    return {kind for kind, phrases in config("checks")["files"].items() if mentions(name, phrases)}
 
 
 def amounts_in(file: StoredFile) -> list[Column]:

@@ -8,6 +8,7 @@ from functools import partial
 import streamlit as st
 
 from idres.base.disk import folded
+from idres.checks.recognising import kinds_named
 from idres.ui import arrivals, session, steady
 from idres.ui.markup import plain
 from idres.workspace import Workspace
@@ -26,6 +27,8 @@ def short(name: str) -> str:
         return name
     words = [w for w in re.findall(r"[^\W_]+", name) if not (w.isdigit() or w.lower() in _IDLE)]
     while len(words) > 1 and len(" ".join(words)) > _ROOM:
+        if kinds_named(" ".join(words[:-1])) != kinds_named(name):  # ready-made checks go by it
+            break
         words.pop()
     return " ".join(words) or name
 
