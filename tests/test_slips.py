@@ -12,10 +12,10 @@ from idres.base.paths import HOME_VARIABLE, app_root
 from idres.cli import main
 from idres.fields.kit.role import OTHER
 from idres.intake.uploads import Upload
-from idres.recipe import Policy, Reading, Rule
+from idres.recipe import Job, Policy, Reading, Rule
 from idres.reports import compare, effects, history, queue, summary
 from idres.reports import merged as people
-from idres.ui import compare_page, running
+from idres.ui import compare_page, running, short_names
 from idres.ui.places import PAGES
 from idres.workspace import Workspace
 from tests.helpers import groups, matched, merged, query
@@ -110,7 +110,7 @@ def test_two_sources_whose_files_have_one_name(folder):
     assert held(workspace) == {"hris": ("export.csv", "1"), "pay": ("export.csv", "91")}
     assert workspace.recipe().source("hris").reading.header_row == 1
     tab.drop(("export.csv", JANUARY))
-    assert "export.csv: it could be the next export of hris or pay" in tab.said("error")
+    assert "export.csv: it could be the next export of hris or pay" in tab.said("markdown")
     tab.find("selectbox", "This file is").set_value("pay")
     tab.click("Read again")
     assert [file.row_count for file in workspace.files()] == [3, 3]
@@ -128,19 +128,45 @@ def test_a_file_that_replaced_a_source_does_so_again_and_can_be_undone(folder):
 
 
 def test_next_months_export_under_another_name_is_asked_about(folder):
-    workspace = added(folder, hris=JANUARY)
-    workspace.run()
+    workspace = matched(folder=folder, hris=JANUARY, ad="Login,Email\nahall,ann@x.example")
     tab = Tab("Upload")
-    tab.drop(("Roster 2026-06.csv", JUNE))
-    assert "it has the columns of hris" in tab.said("error")
+    tab.drop(("Roster 2026-06.csv", JUNE), ("Users.csv", "Login,Email\nkberg,kofi@x.example"))
+    assert "it has the columns of hris" in tab.said("markdown")
+    assert not tab.at.error
     tab.click("It is the next export of hris")
-    assert held(workspace) == {"hris": ("Roster 2026-06.csv", "1")}
+    tab.click("It is the next export of ad")
+    assert held(workspace) == {"hris": ("Roster 2026-06.csv", "1"), "ad": ("Users.csv", "kberg")}
+    tab.click("Undo this")  # the first answer's, which outlasts the second
+    assert held(workspace) == {"hris": ("hris.csv", "1"), "ad": ("Users.csv", "kberg")}
+
+
+@pytest.mark.parametrize(
+    ("names", "short"),
+    [
+        (["Workday_All_Workers_Report_2026-09-30"], ["Workday Workers"]),
+        (["Invoice September 2026", "hris", "pay_may"], ["Invoice", "hris", "pay_may"]),
+        (["Roster 2026-05", "Roster 2026-06"], ["Roster 2026-05", "Roster 2026-06"]),
+        (["HRIS 2026-06", "hris"], ["HRIS 2026-06", "hris"]),
+        (["2026-06"], ["2026-06"]),
+        (["Kaiser Permanente Invoice North 2026"], ["Kaiser Permanente Invoice"]),
+    ],
+)
+def test_short_names_drop_dates_and_stay_apart(names, short):
+    assert list(short_names.among(names).values()) == short
+
+
+def test_short_names_are_offered_and_need_no_new_run(folder):
+    workspace = matched(folder=folder, **{"Staff_Report_2026-01-31": JANUARY, "pay": JUNE})
+    tab = Tab("Upload")
+    tab.click("Use short names")
+    assert (list(held(workspace)), workspace.stale()) == (["Staff", "pay"], None)
+    assert "Use short names" not in [button.label for button in tab.at.button]
 
 
 def test_reading_a_refused_namesake_again_spares_the_accepted_file(folder):
     workspace, tab = added(folder, hris=JANUARY), Tab("Upload")
     tab.drop(("export.csv", JUNE), ("export.csv", WRONG), ("blank.csv", ""))
-    assert "export.csv: another of these files" in tab.said("error")
+    assert "export.csv: another of these files" in tab.said("markdown")
     tab.click("Read again")
     assert held(workspace) == {
         "hris": ("hris.csv", "1"),
@@ -388,3 +414,34 @@ def test_the_command_says_when_an_undo_needs_a_run(folder, capsys):
     workspace.run()
     main(["undo", "--workspace", str(folder)])
     assert "Run idres resolve" in capsys.readouterr().out
+
+
+def test_duplicates_lead_with_what_to_keep_and_retire(folder):
+    matched(folder=folder, ats="ID,Name,Email\n7,Ann Hall,ann@x.example\n9,Ann Hall,ann@x.example")
+    tab = Tab("Results")
+    tab.open("section", "Duplicates")
+    first = tab.at.dataframe[0].value.iloc[0, :3].to_dict()
+    assert first == {"Name": "Ann Hall", "Keep": "7", "Retire": "9"}
+
+
+def test_a_migration_shows_what_to_check_and_no_movers(folder):
+    moved = "ID,Name,Dept\n1,Ann Hall,Legal\n2,Omar Diaz,Legal\n"
+    old = "ID,Name,Dept,Grade\n1,Ann Hall,Sales,A\n2,Omar Diaz,Legal,B\n"
+    workspace = matched(folder=folder, old=old, new=moved)
+    assert "1 mover" in Tab("Compare").at.multiselect[0].label
+    workspace.update(lambda recipe: replace(recipe, job=Job.MIGRATION))
+    tab = Tab("Compare")
+    assert not tab.at.multiselect
+    assert "Columns only in old.csv: Grade." in tab.said("caption")
+    assert tab.find("selectbox", "First").options == ["old.csv", "new.csv"]
+
+
+def test_a_small_result_offers_no_empty_list_and_no_draw_beyond_its_links(folder):
+    rows = "".join(f"{n},user{n}@x.example\n" for n in range(12))
+    matched(folder=folder, hris=f"ID,Email\n{rows}", pay=f"ID,Email\n{rows}")
+    tab = Tab("Results")
+    tab.open("section", "All questions")
+    assert (tab.said("info"), len(tab.at.dataframe)) == ("No question is open.", 0)
+    tab = Tab("Hand over")
+    tab.open("handing over", "Spot check")
+    assert tab.find("number_input", "Links to draw, of 12").value == 12

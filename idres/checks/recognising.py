@@ -61,6 +61,11 @@ def is_a(file: StoredFile, kind: str) -> bool:
     return any(mentions(name, config("checks")["files"][kind]) for name in names)
 
 
+def kinds_named(name: str) -> set[str]:
+    """What a source's name alone says that it is."""
+    return {kind for kind, phrases in config("checks")["files"].items() if mentions(name, phrases)}
+
+
 def amounts_in(file: StoredFile) -> list[Column]:
     return [
         c

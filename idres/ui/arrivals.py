@@ -61,20 +61,24 @@ def drop_zone(label: str, key: str = "drop", source: str | None = None) -> list[
 
 
 def take(workspace: Workspace, uploads: Sequence[Upload], *, by_name: bool = False) -> None:
-    """`by_name` is for files whose source has not been chosen. Earlier refusals wait for an answer."""
+    """`by_name` is for files whose source has not been chosen.
+
+    Earlier refusals still wait for an answer, and other sources' replacements can still be undone.
+    """
     again = {upload.file_name for upload in uploads if by_name}
     waiting = [one for one in latest().refused if one.upload.file_name not in again]
-    arrival = st.session_state["arrival"] = Arrival(refused=waiting)
+    replaced = [] if by_name else latest().replaced
+    arrival = st.session_state["arrival"] = Arrival(refused=waiting, replaced=replaced)
     session.reset_editors()
     with st.spinner("Reading"):
         _take_each(workspace, uploads, arrival, by_name=by_name)
 
 
-def take_into_new_workspace(uploads: Sequence[Upload], arrival: Arrival) -> bool:
-    """The workspace is named after the first file that is accepted, if any is, and is opened."""
+def take_into_new_workspace(uploads: Sequence[Upload], arrival: Arrival, title: str) -> bool:
+    """It is made and opened if any file is accepted. With no `title`, that file names it."""
     with st.spinner("Reading"):
         for number, upload in enumerate(uploads):
-            name = home.free_name(f"{upload.source} {dt.date.today()}")
+            name = home.free_name(f"{title or upload.source} {dt.date.today()}")
             workspace = session.workspace_at(home.folder(name))
             _take_each(workspace, [upload], arrival, by_name=False)
             if workspace.exists:

@@ -1,5 +1,6 @@
 """Findings on Results: their totals, their people, the rows behind each, and the trend."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import partial
@@ -62,15 +63,38 @@ def metrics(count: int, amount: Decimal | None, doubtful: int) -> None:
         st.metric("Need review", f"{doubtful:,}", width=110)
 
 
-def for_screen(table: pa.Table) -> dict[str, Any]:
+def for_screen(table: pa.Table, sources: Sequence[str]) -> dict[str, Any]:
     """The arguments for a table of findings, less its columns that say nothing."""
     found = table.to_pandas()
     found["amount"] = pd.to_numeric(found["amount"])
     found["needs_review"] = found["needs_review"].map({True: "yes", False: None})
     values = [name for name in found.columns if "." in name]
     shown = [name for name in (*_HEADINGS, *values) if name in found and found[name].notna().any()]
-    config = {"Amount": st.column_config.NumberColumn(format="accounting")}
+    config = {
+        "Amount": st.column_config.NumberColumn(format="accounting"),
+        "Note": st.column_config.TextColumn(width="medium"),
+    }
+    config |= _without_sources(shown, sources)
     return {"data": found[shown].rename(columns=_HEADINGS), "column_config": config}
+
+
+def _without_sources(columns: Sequence[str], sources: Sequence[str]) -> dict[str, Any]:
+    """`source.Header` is headed by its header, with the source after it only if two are alike."""
+    parts = {
+        name: (source, name.removeprefix(f"{source}."))
+        for source in sorted(
+            sources, key=len
+        )  # the longest that fits wins, as a name may hold a dot
+        for name in columns
+        if name.startswith(f"{source}.")
+    }
+    taken = Counter(parts[name][1] if name in parts else _HEADINGS.get(name) for name in columns)
+    return {
+        name: st.column_config.Column(
+            header if taken[header] == 1 else f"{header} ({source})", help=f"In {plain(source)}"
+        )
+        for name, (source, header) in parts.items()
+    }
 
 
 def show(workspace: Workspace) -> None:
@@ -92,7 +116,7 @@ def show(workspace: Workspace) -> None:
                 None,
                 sum(t.needs_review for t in ran.values()),
             )
-        st.caption("New and open ones, and their amount. Click a bar to see its people.")
+        st.caption("Click a bar to see its people.")
     chooser, sentence = st.columns([1, 2], vertical_alignment="center")
     with chooser:
         busiest = next((name for name, tally in ran.items() if tally.findings), None)
@@ -115,7 +139,7 @@ def _people(workspace: Workspace, check: Check, tally: Tally) -> None:
         return
     table = session.cached(workspace, listing.page, check, PAGE)
     rows = {(r["person"], r["seal"], r["status"]): r for r in table.to_pylist()}
-    shown = for_screen(table)
+    shown = for_screen(table, [file.source for file in workspace.files()])
     height = min(38 + 28 * len(rows), 262)
     chosen = choosing.rows(
         shown.pop("data"), list(rows), f"found-{steady.token(check)}", height=height, **shown
@@ -124,7 +148,7 @@ def _people(workspace: Workspace, check: Check, tally: Tally) -> None:
     if not ticked:
         doubt = " Those that need review rest on an open question, which Review asks first."
         st.caption(
-            f"{markup.showing(len(rows), 'finding').rstrip('.')}. Tick one to see its rows, or several to explain them."
+            f"{_listed(tally, len(rows))} Tick one to see its rows, or several to explain them."
             + doubt * bool(tally.needs_review)
         )
         return
@@ -135,6 +159,13 @@ def _people(workspace: Workspace, check: Check, tally: Tally) -> None:
             st.caption(where + ": no row." * (not found.table.num_rows))
             if found.table.num_rows:
                 st.dataframe(found.table, hide_index=True, row_height=28, placeholder="")
+
+
+def _listed(tally: Tally, rows: int) -> str:
+    """The same count as the check's bar, and then what else the table holds."""
+    rest = finding_charts.settled(tally)
+    said = counted(tally.findings, "finding") + f", and below them {rest}" * bool(rest) + "."
+    return said + f" {markup.showing(rows, 'row')}." * (rows < sum(tally.statuses.values()))
 
 
 def _explain(workspace: Workspace, check: Check, ticked: Sequence[dict[str, Any]]) -> None:

@@ -1,5 +1,6 @@
 """The merged table, its downloads, and the overview of how it came about."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -9,7 +10,7 @@ from idres.export import downloads, resolved
 from idres.merging import plan, values
 from idres.reports import effects, insight, merged, summary
 from idres.reports.merged import Selection
-from idres.ui import charts, choosing, findings_view, markup, previews, session
+from idres.ui import charts, choosing, findings_view, markup, previews, session, short_names
 from idres.ui.markup import counted, plain
 from idres.ui.preparing import offer
 from idres.workspace import Workspace
@@ -82,8 +83,9 @@ def overview(workspace: Workspace) -> None:
                 previews.links(session.cached(workspace, effects.of_pass, name))
         else:
             st.info("No two records were linked.")
+    short = short_names.among(sources)
     combinations = {
-        " + ".join(names): (names, n)
+        " + ".join(short.get(name, name) for name in names): (names, n)
         for names, n in session.cached(workspace, insight.overlaps)[:_BARS]
     }
     with right:
@@ -110,7 +112,9 @@ def overview(workspace: Workspace) -> None:
             )
 
 
-def merged_table(workspace: Workspace) -> None:
+def merged_table(workspace: Workspace, cautions: Sequence[str]) -> None:
+    with st.container():
+        markup.warnings(cautions)
     result = workspace.read(plan.for_result)
     names, anchor = values.column_names(result), result.files[0].source
     with st.container(horizontal=True, vertical_alignment="bottom"):
