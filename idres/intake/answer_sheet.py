@@ -11,7 +11,7 @@ from lxml import etree
 
 from idres.base.errors import IdresError
 from idres.fields.kit.text import compact
-from idres.intake import delimited, grid, workbooks
+from idres.intake import delimited, glance, grid, workbooks
 from idres.intake.uploads import Upload
 from idres.recipe import Reading
 
@@ -69,11 +69,10 @@ def read_replies(upload: Upload, by: str = "") -> Replies:
 def _rows(upload: Upload) -> tuple[Iterable[Sequence[str]], str]:
     data = upload.content
     if isinstance(data, pd.DataFrame):
-        cells = data.astype(object).where(data.notna(), "").itertuples(index=False, name=None)
-        rows = (tuple(data.columns), *cells)
-        return [[grid.cell_text(cell) for cell in row] for row in rows], ""
+        return grid.frame_rows(data), ""
     grid.check_size(len(data))
     if not data.startswith(workbooks.STARTS):
+        glance.check_text(data, Reading())
         return delimited.read_text(data, Reading()).rows, ""
     found = workbooks.read_workbook(data, Reading())
     if SHEET in found.sheets and found.reading.sheet != SHEET:
@@ -101,6 +100,7 @@ def _saved_by(data: bytes) -> str:
 def _replies(file_name: str, rows: Iterable[Sequence[str]]) -> Replies:
     """The header is found by its words: a sort may have put it anywhere among the rows."""
     lines = [[cell.strip() for cell in row] for row in rows]
+    grid.check_shape(len(lines) - 1, max(map(len, lines), default=0))
     wanted = set(map(compact, _NEEDED))
     header = next((line for line in lines if wanted <= set(map(compact, line))), None)
     if header is None:

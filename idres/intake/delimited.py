@@ -11,7 +11,7 @@ import clevercsv
 
 from idres.base.errors import IdresError
 from idres.intake import webpage
-from idres.intake.grid import EMPTY, NEVER_IN_A_CELL, SAVE_AGAIN, Grid
+from idres.intake.grid import EMPTY, NEVER_IN_A_CELL, SAVE_AGAIN, Grid, long_cell
 from idres.recipe import Reading
 
 # In order of preference. More code pages would make ordinary Western files be misread.
@@ -70,8 +70,10 @@ def _csv_rows(text: str, separator: str) -> Iterator[list[str]]:
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     try:
         yield from reader
-    except csv.Error:
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise long_cell(reader.line_num) from None
         raise IdresError(
-            f"a quotation mark at or before line {reader.line_num:,} is stray or never closed, "
-            "or a cell there is enormous. Mend that cell, or save the file as .xlsx."
+            f"a quotation mark at or before line {reader.line_num:,} is stray or never closed. "
+            "Mend that cell, or save the file as .xlsx."
         ) from None

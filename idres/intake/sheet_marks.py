@@ -59,13 +59,19 @@ def _of_xls(data: bytes, name: str) -> SheetMarks:
     )
 
 
-def _of_xlsx(archive: zipfile.ZipFile, name: str) -> SheetMarks:
+def xlsx_member(archive: zipfile.ZipFile, name: str) -> str:
+    """Where in the archive a sheet is."""
     book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     sheet = {found.get("name"): found for found in book.iterfind(".//{*}sheet")}[name]
     link = next(value for key, value in sheet.items() if key.endswith("}id"))
     target = {found.get("Id"): found.get("Target", "") for found in links}[link]
-    xml = archive.read("xl/" + target.removeprefix("/").removeprefix("xl/"))
+    return "xl/" + target.removeprefix("/").removeprefix("xl/")
+
+
+def _of_xlsx(archive: zipfile.ZipFile, name: str) -> SheetMarks:
+    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    xml = archive.read(xlsx_member(archive, name))
     marks = SheetMarks()
     if not _WORTH_PARSING.search(xml):
         return marks

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from idres.base.arrays import changed, starts_with
 from idres.base.errors import IdresError
 from idres.fields import gov_id
-from idres.intake import damage, delimited, grid, heading, row_notes, spreading, workbooks
+from idres.intake import damage, delimited, glance, grid, heading, row_notes, spreading, workbooks
 from idres.intake.body import Body
 from idres.intake.row_notes import RowNote
 from idres.intake.rows import judge
@@ -55,6 +55,8 @@ def read_table(file_name: str, data: bytes, reading: Reading) -> Table:
     read = workbooks.read_workbook if data.startswith(workbooks.STARTS) else delimited.read_text
     try:
         grid.check_size(len(data))
+        if read is delimited.read_text:
+            glance.check_text(data, reading)
         found = read(data, replace(reading, rows_of=fingerprint))
         table = _lay_out(file_name, found)
     except IdresError as error:
@@ -67,13 +69,11 @@ def read_table(file_name: str, data: bytes, reading: Reading) -> Table:
 
 def from_frame(name: str, frame: pd.DataFrame, reading: Reading = _AS_READ) -> Table:
     """A DataFrame's first row is row 2, as it would be in a file."""
-    cells = frame.astype(object).where(frame.notna(), "").itertuples(index=False, name=None)
-    rows = ([grid.cell_text(cell) for cell in row] for row in chain([tuple(frame.columns)], cells))
     used = Reading(header_row=1, fill_down=reading.fill_down)
     if reading.rows_of is None:
         used = replace(used, keep_rows=reading.keep_rows, skip_rows=reading.skip_rows)
     try:
-        return _lay_out(name, grid.Grid(rows, used))
+        return _lay_out(name, grid.Grid(grid.frame_rows(frame), used))
     except IdresError as error:
         raise IdresError(f"{name}: {error}") from None
 

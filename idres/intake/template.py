@@ -11,7 +11,7 @@ from idres.base.errors import IdresError
 from idres.fields import email, gov_id
 from idres.fields.kit import dates
 from idres.fields.kit.role import OTHER, Role
-from idres.intake import delimited, grid, workbooks
+from idres.intake import delimited, glance, grid, workbooks
 from idres.intake.headers import role_of
 from idres.intake.uploads import Upload
 from idres.recipe import Reading
@@ -25,9 +25,10 @@ _SEPARATORS = ",;\t|"
 def read_template(upload: Upload) -> Load:
     """Titles above the header and example rows below it are passed over."""
     data = upload.content
-    if isinstance(data, pd.DataFrame):
-        return Load(headers=tuple(map(str, data.columns)))
     try:
+        if isinstance(data, pd.DataFrame):
+            grid.check_shape(0, len(data.columns))
+            return Load(headers=tuple(map(str, data.columns)))
         grid.check_size(len(data))
         is_workbook = data.startswith(workbooks.STARTS)
         found = workbooks.read_workbook(data, Reading()) if is_workbook else _as_text(data)
@@ -61,6 +62,7 @@ def _as_text(data: bytes) -> grid.Grid:
         except IdresError:
             return 0
 
+    glance.check_text(data, Reading())
     return delimited.read_text(data, Reading(separator=max(_SEPARATORS, key=width)))
 
 

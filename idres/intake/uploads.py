@@ -65,7 +65,7 @@ class Upload:
         if isinstance(self.content, bytes) and self.content.startswith(workbooks.STARTS):
             with suppress(IdresError):
                 grid.check_size(len(self.content))
-                return workbooks.read_workbook(self.content, Reading()).sheets
+                return workbooks.sheet_names(self.content)
         return ()
 
     def digest(self, source: Source, key: bytes) -> str:

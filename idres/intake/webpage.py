@@ -22,8 +22,13 @@ _Sheet = tuple[list[list[str]], SheetMarks]
 
 
 def read_page(text: str, reading: Reading) -> Grid:
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True)
+    # Without huge_tree, the parser gives up at a text of 10 MB, or at 256 unclosed tags.
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
     page = etree.fromstring(text.encode(errors="replace"), parser)
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise grid.OverLimit(
+            f"its tags are nested over 2,048 deep, the limit, as when they are never closed. {grid.SAVE_AGAIN}"
+        )
     sheets = {}
     if page is not None:
         etree.strip_elements(page, "script", "style", with_tail=False)
@@ -46,7 +51,7 @@ def _promise(rows: list[list[str]]) -> tuple[bool, int]:
 
 def _read(table: etree._Element) -> _Sheet:
     rows: list[list[str]] = []
-    marks = SheetMarks()
+    marks, widest = SheetMarks(), 0
     covered: dict[int, int] = {}  # for a column, the last row that a cell above reaches
     found: Iterable[etree._Element] = table.xpath(_ROWS)  # type: ignore[assignment]
     for row in found:
@@ -62,7 +67,9 @@ def _read(table: etree._Element) -> _Sheet:
                 left += 1
             height = _number(cell, "rowspan") or _number(cell, "ss:mergedown") + 1
             width = _number(cell, "colspan") or _number(cell, "ss:mergeacross") + 1
-            grid.check_sheet(top + 1, left + width)
+            widest = max(widest, left + width)
+            grid.check_shape(0, widest)
+            grid.check_cells((top + 1) * widest, "its table")
             # A cell that holds a table is the page's layout, and that table is read by itself.
             parts = () if cell.find(".//table") is not None else cell.itertext()
             text = " ".join("".join(map(str, parts)).split())

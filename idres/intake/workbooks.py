@@ -3,47 +3,68 @@
 import datetime as dt
 import io
 import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 import python_calamine as calamine
 
 from idres.base.errors import IdresError
-from idres.intake import grid, sheet_marks
+from idres.intake import grid, reach, sheet_marks
 from idres.intake.grid import SAVE_AGAIN, Grid, Span, cell_text
 from idres.intake.headers import names_people
 from idres.recipe import Reading
 
 STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DAMAGED = (
+    calamine.CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ExpatError,
+    NotImplementedError,
+    RuntimeError,  # zipfile's, for an encrypted member
+    ValueError,
+    *sheet_marks.DAMAGED,
+)
 _DAY_ZERO = dt.datetime(1899, 12, 31)
 _AFTER_FALSE_LEAP_DAY = dt.datetime(1900, 3, 1)  # spreadsheets count a 29 February 1900
 _MAC_DAY_ZERO = dt.datetime(1904, 1, 1)
 
 
 def read_workbook(data: bytes, reading: Reading) -> Grid:
-    try:
-        if data.startswith(b"PK"):
-            _check_unpacked_size(data)
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheet = _choose_sheet(book, reading.sheet)
+    with _explained():
+        book = _open(data)
+        sheet = _choose_sheet(data, book, reading.sheet)
+        if sheet.end:
+            grid.check_sheet(sheet.end[0] + 1, sheet.end[1] + 1, sheet.name)
         marks = sheet_marks.read_marks(data, sheet.name)
-    except calamine.PasswordError:
-        raise IdresError("it is protected by a password. Save a copy without one.") from None
-    except (
-        calamine.CalamineError,
-        zipfile.BadZipFile,
-        NotImplementedError,
-        ValueError,
-        *sheet_marks.DAMAGED,
-    ):
-        raise IdresError(f"it is damaged, or is not an Excel workbook. {SAVE_AGAIN}") from None
-    grid.check_sheet(*((sheet.end[0] + 1, sheet.end[1] + 1) if sheet.end else (0, 0)))
     cells = sheet.to_python(skip_empty_area=False)
     _restore_durations(cells)
     marks.merged += [Span(*start, *end) for start, end in sheet.merged_cell_ranges or ()]
     used = replace(reading, sheet=sheet.name, encoding=None, separator=None)
     rows = ([cell_text(cell) for cell in row] for row in cells)
     return Grid(rows, used, tuple(book.sheet_names), marks)
+
+
+def sheet_names(data: bytes) -> tuple[str, ...]:
+    with _explained():
+        return tuple(_open(data).sheet_names)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except calamine.PasswordError:
+        raise IdresError("it is protected by a password. Save a copy without one.") from None
+    except _DAMAGED as error:
+        if str(error).startswith("Cell limit exceeded"):  # calamine has no class for it
+            raise grid.too_many_cells("a sheet of it") from None
+        raise IdresError(f"it is damaged, or is not an Excel workbook. {SAVE_AGAIN}") from None
 
 
 def _restore_durations(cells: list[list[Any]]) -> None:
@@ -71,24 +92,42 @@ def _since_day_zero(day: dt.date) -> dt.timedelta | None:
     return moment - _DAY_ZERO + dt.timedelta(moment >= _AFTER_FALSE_LEAP_DAY)
 
 
-def _check_unpacked_size(data: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > grid.MAX_UNPACKED_BYTES:
-            raise IdresError(
-                f"it unpacks to over {grid.MAX_UNPACKED_BYTES >> 30} GB, the limit. Save it as CSV."
-            )
+def _open(data: bytes) -> calamine.CalamineWorkbook:
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > grid.MAX_UNPACKED_BYTES:
+                raise grid.OverLimit(
+                    f"it unpacks to over {grid.MAX_UNPACKED_BYTES >> 30} GB, the limit. Save it as CSV."
+                )
+            if "content.xml" in archive.namelist():
+                if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+                    raise calamine.PasswordError
+                with archive.open("content.xml") as xml:
+                    reach.check_ods(xml)
+    return calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
 
 
-def _choose_sheet(book: calamine.CalamineWorkbook, name: str | None) -> calamine.CalamineSheet:
+def _load(data: bytes, book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if "xl/workbook.xml" in archive.namelist():
+                with archive.open(sheet_marks.xlsx_member(archive, name)) as xml:
+                    reach.check_xlsx(xml, name)
+    return book.get_sheet_by_name(name)
+
+
+def _choose_sheet(
+    data: bytes, book: calamine.CalamineWorkbook, name: str | None
+) -> calamine.CalamineSheet:
     """The named sheet, or else the visible one that reads most like a list of people."""
     if name is not None:
         if name not in book.sheet_names:
             raise IdresError(
                 f"it has no sheet {name!r}. Choose from {', '.join(book.sheet_names)}."
             )
-        return book.get_sheet_by_name(name)
+        return _load(data, book, name)
     sheets = [
-        book.get_sheet_by_name(sheet.name)
+        _load(data, book, sheet.name)
         for sheet in book.sheets_metadata
         if sheet.visible == calamine.SheetVisibleEnum.Visible
         and sheet.typ == calamine.SheetTypeEnum.WorkSheet
