@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import idres
-from benchmarks import checking, clients, inside, parts
+from benchmarks import checking, clients, inside, limits, parts
 
 PARTS: dict[str, Callable[[Path], Iterator[str]]] = {
     "scale": parts.scale,
@@ -18,6 +18,7 @@ PARTS: dict[str, Callable[[Path], Iterator[str]]] = {
     "app": inside.app,
     "checks": checking.checks,
     "service": clients.service,
+    "limits": limits.limits,
 }
 
 
