@@ -29,14 +29,15 @@ def candidate_pairs(people: Population, open_sources: int, *waves: Wave) -> Edge
     masks, fresh = people.masks, people.fresh_groups()
     every = [key for field in FIELDS for key in field.keys]
     every += [evidence.key(signal) for signal in people.known.evidence]
-    wanted = every if are_few(people) else [key for key in every if key.wave in waves]
+    few = are_few(people)
+    wanted = every if few else [key for key in every if key.wave in waves]
     closed = {Reach.ACROSS: -1, Reach.OPEN: ~open_sources, Reach.ANYWHERE: 0}
     needed = list({part for key in wanted for part in key.parts} | {_SETTING})
     parts = dict(zip(needed, each(lambda part: values_of(people, part), needed), strict=True))
 
     def found_by(key: Key) -> Edges:
         held = keys.combined([parts[part] for part in key.parts])
-        a, b = all_edges(_pairs(*held, key, parts[_SETTING]))
+        a, b = all_edges(_pairs(*held, key, parts[_SETTING], masks, few))
         allowed = (masks[a] & masks[b] & closed[key.reach]) == 0
         return a[allowed], b[allowed]
 
@@ -64,10 +65,17 @@ def values_of(people: Population, part: Values) -> Feature:
     return values
 
 
-def _pairs(ids: Ints, key_of: Ints, key: Key, setting: Feature) -> Iterator[Edges]:
+def _pairs(
+    ids: Ints, key_of: Ints, key: Key, setting: Feature, masks: Ints, few: bool
+) -> Iterator[Edges]:
     ids, key_of, sizes = keys.blocks(ids, key_of)
     crowded = (sizes > key.cap) | (key.within == Within.ALWAYS)
-    yield keys.pairs_within(ids[~crowded], key_of[~crowded])
+    a, b = keys.pairs_within(ids[~crowded], key_of[~crowded])
+    if key.within == Within.MANY and not few:
+        # A profile that has no setting to be found by still meets the others of a small block.
+        kept = ((masks[a] & masks[b]) == 0) | ~setting.held[a] | ~setting.held[b]
+        a, b, crowded = a[kept], b[kept], np.ones_like(crowded)
+    yield a, b
     if key.within != Within.NEVER:
         placed = setting.taken(ids[crowded])
         finer = numbered(key_of[crowded][placed.owner], placed.codes)[0]

@@ -30,6 +30,7 @@ class Within(Enum):
 
     NEVER = auto()
     CROWDED = auto()  # when its block is over the cap
+    MANY = auto()  # then too, and among many people always for two profiles that share a source
     ALWAYS = auto()
 
 

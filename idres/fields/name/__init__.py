@@ -47,7 +47,7 @@ FIELD = Field(
         Key(_CALLED, _FAMILY, cap=6, within=Within.CROWDED),
         Key(_CALLED, _FAMILY, cap=12, within=Within.CROWDED, wave=Wave.POOLED),
         Key(_CALLED, _FAMILY, cap=30, reach=Reach.ACROSS, wave=Wave.POOLED),
-        Key(INITIALS, _FAMILY, cap=8, within=Within.CROWDED, wave=Wave.POOLED),
+        Key(INITIALS, _FAMILY, cap=8, within=Within.MANY, wave=Wave.POOLED),
         Key(
             Values((GIVENS,), letters=(-2, None)),
             SURNAMES,
@@ -55,8 +55,8 @@ FIELD = Field(
             within=Within.CROWDED,
             wave=Wave.FEW,
         ),
-        Key(_CALLED, _FAMILY_START, cap=6, within=Within.CROWDED, wave=Wave.POOLED),
-        Key(_CALLED, _FAMILY_END, cap=6, within=Within.CROWDED, wave=Wave.POOLED),
+        Key(_CALLED, _FAMILY_START, cap=6, within=Within.MANY, wave=Wave.POOLED),
+        Key(_CALLED, _FAMILY_END, cap=6, within=Within.MANY, wave=Wave.POOLED),
         Key(INITIALS, _FAMILY_START, cap=4, within=Within.CROWDED, wave=Wave.FEW),
         Key(_FAMILY, cap=8, wave=Wave.FEW),
         Key(GIVENS, Values((SURNAMES, MIDDLES), shortest=3), cap=6, wave=Wave.FEW),  # two surnames
