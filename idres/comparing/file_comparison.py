@@ -124,7 +124,7 @@ class FileComparison:
             )
         if self.early_joiners:
             found.append(
-                f"{self.early_joiners:,} people are only in {self.new.file_name}, yet were hired "
+                f"{self.early_joiners:,} person(s) are only in {self.new.file_name}, yet were hired "
                 f"before {self.old.file_name} was made."
             )
         return found

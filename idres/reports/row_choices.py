@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from idres.base import sql
 from idres.base.errors import IdresError
 from idres.merging.plan import Input, Plan
-from idres.merging.values import rows_of
-from idres.recipe import Policy, Recipe, Reducer
+from idres.merging.values import per_person, rows_of, written
+from idres.recipe import Recipe, Reducer
 from idres.records.filtering import Headed, says
 
 
@@ -24,36 +24,40 @@ def remarks(con: sql.Connection, recipe: Recipe, plan: Plan) -> Iterator[str]:
         for word, header in (step.order for step in steps if step.where is None):
             dates = word in ("newest", "oldest")
             yield from columns.unreadable(con, file.cells, columns.column(header), dates=dates)
-        yield from _lost_yeses(con, [one for one in plan.inputs if one.file is file])
+        shown = (one for output in plan.shown for one in output.ranked)
+        yield from _lost_yeses(con, [one for one in shown if one.file is file])
 
 
 def _lost_yeses(con: sql.Connection, inputs: Sequence[Input]) -> Iterator[str]:
-    """An opt-out, or an enabled account, in a row that did not win."""
+    """An opt-out, or an enabled account, in a row whose value was not taken."""
     flags = [
         one
         for one in inputs
-        if one.winning and not (one.reducer or one.column.is_date or one.column.is_amount)
-        if one.policy != Policy.IGNORE and one.column.role.by_header
+        if not (one.reducer or one.column.is_date or one.column.is_amount)
+        if one.column.role.by_header and not one.column.role.identifies
     ]
     if not flags:
         return
-    yeses = {one.column.cell: says(one.column.cell, "yes") for one in flags}
+    file = flags[0].file
+    yeses = ", ".join(
+        f"bool_or({says(written(one), 'yes')}) AS yes{n}" for n, one in enumerate(flags)
+    )
     lost = ", ".join(
-        f"bool_or({yes}) AND NOT bool_or(wins AND coalesce({yes}, false))" for yes in yeses.values()
+        f"count_if(yes{n} AND ({says(one.value.cell, 'yes')}) IS NOT TRUE)"
+        for n, one in enumerate(flags)
     )
     counts = sql.rows(
         con,
-        f"""SELECT count_if(COLUMNS(*)) FROM (
-                SELECT {lost} FROM (
-                    SELECT *, row_number() OVER (PARTITION BY person ORDER BY {flags[0].winning}) = 1 AS wins
-                    FROM {rows_of(flags[0].file)} QUALIFY count(*) OVER (PARTITION BY person) > 1)
-                GROUP BY person)""",
+        f"""WITH several AS MATERIALIZED (
+                SELECT person, {yeses} FROM {rows_of(file)} GROUP BY person HAVING count(*) > 1)
+            SELECT {lost} FROM several
+            JOIN ({per_person(file, flags, "SELECT person FROM several")}) USING (person)""",
     )[0]
     for one, count in zip(flags, counts, strict=True):
         if count:
             yield (
-                f"{one.file.file_name}: {count:,} person(s) have a yes in {one.column.name} that their "
-                "winning row lacks. To keep it, set that column to ANY."
+                f"{file.file_name}: {count:,} person(s) have a yes in {one.column.name} that their "
+                f"{'winning' if one.winning else 'first'} row lacks. To keep it, set that column to ANY."
             )
 
 

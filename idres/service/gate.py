@@ -32,7 +32,7 @@ class Gate:
         headers = Headers(scope=scope)
         scheme, _, token = headers.get("authorization", "").partition(" ")
         limit, size = MAX_BYTES if scope["method"] == "PUT" else MAX_JSON, 0
-        too_large = HTTPException(413, f"The body is over the limit of {limit:,} bytes.")
+        too_large = HTTPException(413, f"The body is over the limit of {limit:,} bytes. Send less.")
 
         async def counted() -> Message:
             nonlocal size
