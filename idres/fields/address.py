@@ -118,11 +118,11 @@ FIELD = Field(
     read=_read,
     signals=_SIGNALS,
     keys=(
-        Key(DOBS, POSTCODES, cap=6, wave=Wave.POOLED),
+        Key(DOBS, POSTCODES, cap=6),
         Key(EITHER_NAME, STREETS, cap=8),
         Key(STREETS, POSTCODES, cap=6),
         Key(POSTCODES, cap=6, wave=Wave.FEW),
-        Key(EITHER_NAME, POSTCODES, cap=6, wave=Wave.POOLED),
+        Key(EITHER_NAME, POSTCODES, cap=6),
     ),
     settings=(POSTCODES, CITIES, REGIONS),
     likely=(

@@ -24,12 +24,20 @@ def are_few(people: Population) -> bool:
     return int(np.count_nonzero(people.masks)) < _FEW
 
 
-def candidate_pairs(people: Population, open_sources: int, *waves: Wave) -> Edges:
-    """Pairs of groups. `open_sources` has a bit for each source that may hold a person twice."""
+def comes_in_waves(people: Population) -> bool:
+    """A rerun starts from pooled people, and must see all of a newcomer's rivals at once."""
+    return not are_few(people) and bool(people.fresh.all())
+
+
+def candidate_pairs(people: Population, open_sources: int, wave: Wave | None = None) -> Edges:
+    """Pairs of groups, by one wave's keys or by all.
+
+    `open_sources` has a bit for each source that may hold a person twice.
+    """
     masks, fresh = people.masks, people.fresh_groups()
     every = [key for field in FIELDS for key in field.keys]
     every += [evidence.key(signal) for signal in people.known.evidence]
-    few = are_few(people)
+    few, waves = are_few(people), [wave] if wave else [Wave.FIRST, Wave.POOLED]
     wanted = every if few else [key for key in every if key.wave in waves]
     closed = {Reach.ACROSS: -1, Reach.OPEN: ~open_sources, Reach.ANYWHERE: 0}
     needed = list({part for key in wanted for part in key.parts} | {_SETTING})

@@ -21,7 +21,7 @@ from idres.fields.name.roles import SURNAMES
 from idres.fields.phone import PHONES
 from idres.fields.relationship import FAMILIES
 from idres.matching import exact, keys, reasons
-from idres.matching.blocking import candidate_pairs
+from idres.matching.blocking import candidate_pairs, comes_in_waves
 from idres.matching.model import Model
 from idres.matching.population import Population
 from idres.matching.prepare import prepare
@@ -78,11 +78,12 @@ def match(con: sql.Connection, problem: Problem, progress: Progress) -> Outcome:
         return outcome
     progress.stage("blocking")
     open_sources = open_to_duplicates(people, problem)
-    pairs = in_background(candidate_pairs, people, open_sources, Wave.FIRST)
+    wave = Wave.FIRST if comes_in_waves(people) else None
+    pairs = in_background(candidate_pairs, people, open_sources, wave)
     if problem.model is None and settings.method == Method.SPLINK:
         outcome.model = train(con, people, outcome.model)
     a, b = pairs.result()
-    if not len(a):  # so no first links will come
+    if wave and not len(a):  # so no first links will come
         a, b = candidate_pairs(people, open_sources, Wave.POOLED)
     progress.stage("scoring")
     if len(a):

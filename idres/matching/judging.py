@@ -77,7 +77,7 @@ def judge(people: Population, scores: Scores, settings: Matching, open_sources: 
             -as_strangers, -scores.kin - math.log2(prior.people / _RELATIVES)
         )
         # Names come in fashions and families, so two rare halves make a whole less rare than they suggest.
-        as_namesakes = as_strangers - scores.name + math.log2(prior.people / _NAMESAKES)
+        as_namesakes = scores.beyond_the_name + math.log2(prior.people / _NAMESAKES)
         weight = -np.logaddexp2(-as_either, -as_namesakes)
         prior_odds = prior.odds(a, b, np.where(possible, weight, -np.inf))
         odds = prior_odds * np.exp2(weight) * possible

@@ -11,13 +11,15 @@ from idres.base.progress import Progress
 from idres.base.sql import Ints
 from idres.fields.kit.field import Wave
 from idres.matching import linking, reasons
-from idres.matching.blocking import are_few, candidate_pairs
+from idres.matching.blocking import are_few, candidate_pairs, comes_in_waves
 from idres.matching.judging import Judged, in_doubt, joinable, judge
 from idres.matching.population import Population
 from idres.matching.scoring import Scorer, Scores
 from idres.recipe import Method
 
 _HOPELESS = -4.0  # Splink's weight, in bits, below which a candidate pair is dropped
+# Bits besides the name. A rival with as many shares a key of the first wave, such as a name and a postcode.
+_CLEAR = 8.0
 _MAX_ROUNDS = 12
 _NEAREST = 3
 
@@ -37,7 +39,7 @@ class ScoredPass:
     def run(self, a: Ints, b: Ints, progress: Progress) -> Judged:
         people, before = self._people, self._people.group
         scores = self._candidates(a, b)
-        if not are_few(people):
+        if comes_in_waves(people):
             scores = self._with_second_wave(scores, a, b, progress)
         judged = self._rounds(scores, progress)
         if not are_few(people):
@@ -58,10 +60,14 @@ class ScoredPass:
         return self._scorer.score(self._people, a, b, hopeless(self._scorer))
 
     def _with_second_wave(self, scores: Scores, a: Ints, b: Ints, progress: Progress) -> Scores:
-        """One round, and then the looser keys. Few of their pairs are left that could be one person."""
+        """The clearest links, and then the looser keys, few of whose pairs are left that could be one person.
+
+        Any other link waits, as those keys may yet find its rival.
+        """
         people = self._people
         progress.check()
-        again, stale = self._link(*self._choose(scores))
+        clear = (scores.beyond_the_name >= _CLEAR) & ~scores.doubted
+        again, stale = self._link(*self._choose(scores, clear))
         tried = joinable(people, a, b, -1)
         a, b = candidate_pairs(people, self._open, Wave.POOLED)
         new = place_among(tried, a, b) < 0
@@ -84,10 +90,10 @@ class ScoredPass:
             scores = Scores.joined([scores.at(~stale), *again]).in_order()
         return judged
 
-    def _choose(self, scores: Scores) -> tuple[Judged, Ints]:
+    def _choose(self, scores: Scores, among: Flags | bool = True) -> tuple[Judged, Ints]:
         """Every pair's probability, and the pairs to link now."""
         judged, link = judge(self._people, scores, self._settings, self._open), self._settings.link
-        sure = (judged.after >= link) & ~judged.held & self._new(scores)
+        sure = (judged.after >= link) & ~judged.held & self._new(scores) & among
         fits = (judged.before >= link) & ~judged.held
         return judged, linking.choose(scores.a, scores.b, judged.odds, fits, sure)
 

@@ -50,6 +50,10 @@ class Scores:
     personal: Flags
     identified: Flags  # by more than a name
 
+    @property
+    def beyond_the_name(self) -> Floats:
+        return self.splink + self.rarity + self.limits - self.name
+
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))

@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from idres.base import sql
 from idres.base.arrays import place_among
-from idres.fields.kit.field import Wave
 from idres.matching import engine, reasons
 from idres.matching.adjustments import Adjustment
 from idres.matching.blocking import candidate_pairs
@@ -43,7 +42,7 @@ def weigh(con: sql.Connection, problem: engine.Problem, first: int, second: int)
     open_sources = engine.open_to_duplicates(people, problem)
     scorer = Scorer(con, problem.model or Model(), settings)
 
-    a, b = candidate_pairs(people, open_sources, Wave.FIRST, Wave.POOLED)
+    a, b = candidate_pairs(people, open_sources)
     others = (a != own[0]) | (b != own[1])
     scores = [scorer.score(people, *own)]
     if others.any():
