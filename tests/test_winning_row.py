@@ -18,6 +18,20 @@ ROWS = """ID,Name,Email,Company,Status,Hire Date,Termination Date,Code,Amount,Op
     4,Cy Diaz,c@x.example,US01,Active,01/05/2020,,DEN,3,No"""
 
 
+def test_an_opt_out_that_the_first_row_hides_is_pointed_out():
+    others = "".join(f"\n{n},Al {name},,No" for n, name in enumerate(["Ng", "Wu", "Oz", "Li"], 5))
+    found = matched(
+        ats="""ID,Name,Email,Opted Out
+        1,Ann Hall,a@x.example,No
+        2,Ann Hall,a@x.example,Yes
+        3,Bo Chen,b@x.example,
+        4,Bo Chen,b@x.example,Yes"""
+        + others
+    )
+    assert [row["Opted Out"] for row in merged(found)[:2]] == ["No", "Yes"]
+    assert any("1 person(s) have a yes in Opted Out" in said for said in found.read(cautions))
+
+
 def settings(text):
     (given,) = parse_recipe(f'[[sources]]\nname = "hris"\n{text}').sources
 

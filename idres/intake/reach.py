@@ -16,7 +16,7 @@ from idres.intake import grid
 _AT_ONCE = 2**22  # bytes
 _OVERLAP = 200  # so that no cell's tag is lost between two reads
 # A smaller sheet is loaded however wide, as it may be one beside the people that is never read.
-_SMALL = 2_000_000  # cells
+_SMALL = 20_000_000  # cells
 _FILLED = rb'"[^>/]*+>\s*+<[^/]'  # a cell that has only a format is no part of the sheet
 _LAST_CELL = re.compile(rb'(?s).*c r="([A-Z]{1,3}\d{1,10})' + _FILLED)
 # Columns A to Z cannot pass a limit, and listing each of their cells would slow most sheets.

@@ -25,8 +25,7 @@ _DAMAGED = (
     zlib.error,
     EOFError,
     ExpatError,
-    NotImplementedError,
-    RuntimeError,  # zipfile's, for an encrypted member
+    RuntimeError,  # zipfile's, for a member that is encrypted or packed in an unknown way
     ValueError,
     *sheet_marks.DAMAGED,
 )

@@ -89,6 +89,9 @@ def _match_and_commit(
                 stored.filter(np.isin(stored["record_id"], retired))
             )
             problem = posing.pose(saving.with_lineages(stored, lineages), recipe, current)
+        if last:
+            unchanged = [file for file in current if file not in rebuilt]
+            notes += id_warnings.still_true(last.notes["warnings"], unchanged)
         first_new = stored.num_rows
         del stored, tracer
         doubts = carrying.doubts(con, problem, lineages, first_new)

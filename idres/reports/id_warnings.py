@@ -8,14 +8,13 @@ import pyarrow as pa
 from idres.records.lineage import IdChanges
 from idres.store.files import StoredFile
 
+_SHARED = "id(s) are given to more than one person, so those rows were kept apart and matched without their id."
+
 
 def about(file: StoredFile, shared_ids: Sequence[str], changes: IdChanges) -> list[str]:
     reissued = max(changes.reissued, len(changes.renumbered[0]))
     counted = (
-        (
-            len(shared_ids),
-            "id(s) are given to more than one person, so those rows were kept apart and matched without their id.",
-        ),
+        (len(shared_ids), _SHARED),
         (
             reissued,
             f"people have another id than before, so {file.source} seems to have reissued its ids. They were "
@@ -32,6 +31,12 @@ def about(file: StoredFile, shared_ids: Sequence[str], changes: IdChanges) -> li
         ),
     )
     return [f"{file.file_name}: {count:,} {words}" for count, words in counted if count]
+
+
+def still_true(earlier: Sequence[str], unchanged: Sequence[StoredFile]) -> list[str]:
+    """Of an earlier run's warnings, those about the ids within files that were not read again."""
+    starts = tuple(f"{file.file_name}: " for file in unchanged)
+    return [said for said in earlier if said.startswith(starts) and said.endswith(_SHARED)]
 
 
 def about_handovers(retired: pa.Table) -> list[str]:
