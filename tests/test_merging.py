@@ -145,3 +145,15 @@ def test_snapshots_are_noticed_until_one_is_said_to_be_newer():
     workspace.update(lambda recipe: snapshots.with_policy(recipe, "june", Policy.OVERWRITE))
     assert snapshots.undecided(workspace.recipe(), workspace.read(for_result)) == []
     assert column(workspace, "Department") == ["Legal"]
+
+
+@pytest.mark.parametrize(("own", "work"), [("bo7@gmail.com", None), ("bo@corp.example",) * 2])
+def test_a_column_of_mixed_addresses_fills_no_work_email(own, work):
+    names = ["Hall", "Diaz", "Wong", "Shah", "Berg", "Cruz", "Kerr", "Lund", "Moss", "Park"]
+    staff = "".join(f"\nAnn {name},{name}@corp.example,1980-01-21" for name in names)
+    workspace = matched(
+        hris=f"Name,Work Email,DOB\nBo Chen,,1991-02-23{staff}",
+        lms=f"Name,E-mail,DOB\nBo Chen,{own},1991-02-23{staff}",
+    )
+    (bo,) = (row for row in merged(workspace) if row["display_name"] == "Bo Chen")
+    assert bo["Work Email"] == work

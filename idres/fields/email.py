@@ -37,6 +37,7 @@ MISTYPED = (
 )
 _FEWEST_TO_TELL = 10  # addresses, to tell a column of work ones by their domain
 _ONE_EMPLOYER = 0.6
+_STRAYS = 0.02  # with more at public providers, a column is not one of work addresses
 PATTERN = r"[^\s<>,;:()\"]+@[^\s<>,;()\"]+\.[^\s<>,;()\".]+"
 _PLAIN = r"[a-z0-9._-]+@[a-z0-9.-]+\.[a-z]+"
 
@@ -65,8 +66,11 @@ def _kind(header: set[str], sample: Sequence[str]) -> str:
         return ""
     domains = Counter(value.lower().rpartition("@")[2].split(".")[0] for value in sample)
     domain, count = domains.most_common(1)[0]
-    is_public = domain in config("values")["mail_providers"]
-    return "work" if count > _ONE_EMPLOYER * len(sample) and not is_public else "personal"
+    providers = config("values")["mail_providers"]
+    if count <= _ONE_EMPLOYER * len(sample) or domain in providers:
+        return "personal"
+    is_mixed = sum(domains[provider] for provider in providers) > _STRAYS * len(sample)
+    return "" if is_mixed else "work"
 
 
 EMAIL = Role(
