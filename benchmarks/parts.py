@@ -14,7 +14,7 @@ from benchmarks.measure import Cost, accuracy, cost, resolve, sample
 
 _SCRIPT = Path(__file__).with_name("plain_splink.py")
 _CROWD = 50_000
-_REPEATS, _ONCE_FROM = 3, 2_000_000
+_REPEATS, _ONCE_FROM = 3, 1_000_000
 
 
 def scale(work: Path, sizes: Sequence[int] = ()) -> Iterator[str]:

@@ -4,9 +4,9 @@ No other module imports it. It is slow to import, so a run starts on that early.
 """
 
 import logging
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,13 @@ import pyarrow as pa
 from splink import DuckDBAPI, Linker
 
 from idres.base import sql
-from idres.base.parallel import each
 from idres.fields.kit.signal import Signal
 from idres.matching.model import Model
 
 PAIR = "pair"  # in a table to learn m from, equal for the two rows of each pair
 WEIGHT = "match_weight"
+# Two threads that make a `Linker` at once can get a false syntax error from its SQL parser.
+_PARSING = threading.Lock()
 
 
 class Predictor:
@@ -47,22 +48,13 @@ class Predictor:
 
 def estimate_u(
     con: sql.Connection, signals: Sequence[Signal], strangers: pa.Table
-) -> dict[str, list[float]]:
-    """How often each signal's levels occur between every two of these profiles.
-
-    Splink takes one signal at a time, and a table this small gets one thread, so they go in two lots.
-    """
-    lots = [lot for lot in (signals[::2], signals[1::2]) if lot]
-    found = each(lambda lot: _u_of(con, lot, strangers), lots)
-    return {s.name: u for s, u in zip(chain(*lots), chain(*found), strict=True)}
-
-
-def _u_of(con: sql.Connection, signals: Sequence[Signal], strangers: pa.Table) -> list[list[float]]:
+) -> list[list[float]]:
+    """How often each signal's levels occur between every two of these profiles."""
     settings = Model().settings(signals)
     for comparison in settings["comparisons"]:
         for level in comparison["comparison_levels"]:
             level.pop("u_probability", None)  # or a level that never occurs would keep it
-    with con.cursor() as own, _linker(own, strangers, settings) as linker:
+    with _linker(con, strangers, settings) as linker:
         linker.training.estimate_u_using_random_sampling(
             max_pairs=strangers.num_rows**2 + 1, min_count_per_level=None, num_chunks=1
         )
@@ -107,4 +99,5 @@ def _over_profiles(con: sql.Connection, settings: dict[str, Any]) -> Linker:
     # This optimizer lifts what two levels have in common out of their CASE, and so runs it for every pair.
     con.execute("SET disabled_optimizers = 'common_subexpressions'")
     frame = DuckDBAPI(con).register("profiles")
-    return Linker(frame, settings, log_level=logging.ERROR, validate_settings=False)
+    with _PARSING:
+        return Linker(frame, settings, log_level=logging.ERROR, validate_settings=False)

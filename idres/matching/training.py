@@ -57,7 +57,7 @@ def _with_u(
         if spoken := _spoken(con, signals, pairs):
             heard = [signal for signal in signals if signal.name in spoken]
             rates = estimate_u(con, heard, profile_table(pairs, heard))
-            seen |= {name: spoken[name] * np.array(u) for name, u in rates.items()}
+            seen |= {n: spoken[n] * np.array(u) for n, u in zip(spoken, rates, strict=True)}
     learned = {}
     for signal in signals:
         found, start = seen[signal.name], _starting_u(people, signal)
