@@ -79,7 +79,7 @@ def _within(plan: Plan, file: StoredFile, only: str | None) -> str:
         return ""
 
     def each(reading: Callable[[Column], str]) -> str:
-        """A row for each column. One list of structs would take DuckDB twenty times as long to unnest."""
+        """A row for each column. One list of structs would make the whole query twice as slow."""
         entries = (
             f"CASE WHEN unlike[{number}] THEN {values.as_written(one, reading)} END"
             for number, (_, one) in enumerate(own, 1)

@@ -16,7 +16,7 @@ from idres.store.files import StoredFile
 
 PICKS = """(SELECT person, column_key, arg_max(value, decision_id) AS value FROM standing_decisions
             JOIN assignments USING (record_id) WHERE kind = 'pick' GROUP BY ALL)"""
-# A row's record and then its number, as one number: DuckDB orders by a pair several times more slowly.
+# A row's record and then its number, as one number: DuckDB is slower to order by a pair.
 PLACE = "(record_id::BIGINT << 32) + row"
 
 
