@@ -15,6 +15,8 @@ from uv import find_uv_bin
 
 ROOT = Path(__file__).parent.parent
 SYSTEMS = ["x86_64-pc-windows-msvc", "aarch64-apple-darwin", "x86_64-apple-darwin"]
+# Found before the threads start: the first use of sysconfig is not thread-safe on Python 3.11.
+UV = find_uv_bin()
 
 
 def pythons():
@@ -23,7 +25,7 @@ def pythons():
 
 
 def resolved(requirements, python, system, *flags):
-    command = [find_uv_bin(), "pip", "compile", "-", "--quiet", "--no-header", "--no-annotate"]
+    command = [UV, "pip", "compile", "-", "--quiet", "--no-header", "--no-annotate"]
     command += ["--python", sys.executable, "--python-version", python, "--python-platform", system]
     return subprocess.run([*command, *flags], input=requirements, capture_output=True, text=True)
 
