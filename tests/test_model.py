@@ -13,7 +13,7 @@ from idres.cli import main
 from idres.reports.insight import learned_weights
 from idres.reports.weights import steps
 from idres.workspace import Workspace
-from tests.helpers import matched, query
+from tests.helpers import matched, query, upload
 from tests.test_clean_files import staff
 
 REFERENCES = "SELECT record_id, source || ':#' || source_row FROM records"
@@ -108,3 +108,43 @@ def test_the_words_say_why_or_why_not(tmp_path, capsys):
 @pytest.mark.parametrize("text", ["ID\n1\n2", "Name\nAcme Staffing LLC\nGlobex Holdings Inc"])
 def test_records_with_nothing_to_compare_are_explained(text):
     assert matched(a=text).explain(0, 1).words[-1] == "They have nothing that can be compared."
+
+
+def test_a_link_that_has_gained_a_rival_is_explained_with_both_scores():
+    workspace = matched(
+        a="ID,Name,Department\n1,Robert Nwosu,Sales\n2,Ann Hall,Legal",
+        b="Name,Department\nBob Nwosu,Sales",
+    )
+    [(a, b)] = query(workspace, "SELECT a, b FROM links")
+    assert "Weighed again" not in " ".join(workspace.explain(a, b).words)
+    workspace.add(
+        [
+            upload(
+                "a",
+                "ID,Name,Department\n1,Robert Nwosu,Sales\n2,Ann Hall,Legal\n3,Robert Nwosu,Sales",
+            )
+        ]
+    )
+    workspace.run()
+    found = workspace.explain(a, b)
+    assert found.same_person and found.weighed.probability < 0.85
+    assert found.words[1].startswith("The scored pass linked them, at ")
+    assert f"as they stand now, they score {found.weighed.probability:.0%}." in found.words[2]
+
+
+@pytest.mark.parametrize(
+    ("row", "unwritten"),
+    [
+        ("Maria,Okafor-Lindqvist,", False),
+        ("Maria,Lindqvist,maria.okafor@x.org", True),
+        ("Maria,Lindqvist (née Okafor),", True),
+    ],
+)
+def test_a_surname_that_the_two_values_do_not_show_is_named(row, unwritten):
+    workspace = matched(
+        a=f"First Name,Last Name,Email\n{row}\nAnn,Hall,ann.hall@x.org", b="Name\nMaria Okafor"
+    )
+    found = workspace.explain(workspace.find_record("a:#2"), workspace.find_record("b:#2"))
+    assert found.weighed.signals[0]["words"].startswith(
+        "both have the surname Okafor" if unwritten else "one surname is part of the other name"
+    )

@@ -28,6 +28,7 @@ _GUARDS = {
     "an id, a birth date or a government id in common.",
 }
 _WORTH_SAYING = 1.0  # bits
+_ANOTHER_SCORE = 0.02
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ def explain(con: sql.Connection, first: int, second: int) -> Explanation:
     both = f"{_named(con, first)} and {_named(con, second)}"
     if same:
         outcome = [f"{both} are one person.", _how_joined(con, joint, {first, second})]
+        if joint and joint["pass"] == SCORED:
+            outcome += _since(joint["confidence"], weighed.probability)
     else:
         outcome = _why_apart(con, both, (first, second), weighed, last.recipe.matching)
     return Explanation(same, [*outcome, *_evidence(weighed)], weighed)
@@ -120,6 +123,15 @@ def _how_joined(con: sql.Connection, joint: dict[str, Any] | None, asked: set[in
         return f"The scored pass linked {whom}, at {percent(joint['confidence'])}."
     name = PASS_LABELS.get(joint["pass"], joint["pass"])
     return f"The exact pass '{name}' linked {whom}: {joint['signals'][0]['words']}. That needs no score."
+
+
+def _since(then: float, now: float) -> list[str]:
+    if abs(then - now) < _ANOTHER_SCORE:
+        return []
+    return [
+        f"Weighed again among the people as they stand now, they score {percent(now)}. "
+        "The reasons here are for that score."
+    ]
 
 
 def _why_apart(

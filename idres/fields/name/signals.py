@@ -86,6 +86,7 @@ _OWN_ADDRESSES = all_of(
     no(alike(f"{SHORTENS} AND NOT ({OTHER_GENDER})", GIVENS)),
     no(shares(FORMALS)),
 )
+_PART = "one surname is part of the other name"
 
 
 def _nickname(left: Profile, right: Profile) -> str:
@@ -98,6 +99,16 @@ def _nickname(left: Profile, right: Profile) -> str:
     ]
     formal, short = max(readings, key=lambda reading: len(reading[0]))
     return f"{short.title()} is a nickname of {formal.title()}"
+
+
+def _other_surname(left: Profile, right: Profile) -> str:
+    """A name's parts include surnames that are not written in it, so the two values would not show why."""
+    for own, other in ((left, right), (right, left)):
+        written = " ".join([*(other[SURNAMES] or ()), *(other[MIDDLES] or ())])
+        for name in own[SURNAMES] or ():
+            if name in (other[SURNAME_PARTS] or ()) and name not in written:
+                return f"both have the surname {name.title()}, one in an email, at birth or spelt another way"
+    return _PART
 
 
 def _suffixes(left: Profile, right: Profile) -> str:
@@ -113,9 +124,9 @@ SURNAME = Signal("surname", "Surname", SURNAMES, (
           m=0.0002, u=0.01, says=Says.DOUBT),
     Level("surname matches the other's first name", Verdict.CLOSE, _SWAPPED,
           m=0.005, u=0.00001, says=Says.AGREES, rarity=Rarity.NEAR, credit=1),
-    Level("one surname is part of the other name", Verdict.CLOSE,
+    Level(_PART, Verdict.CLOSE,
           either(any_of(shares(SURNAMES, SURNAME_PARTS), shares(SURNAMES, MIDDLES))),
-          m=0.02, u=0.0005, says=Says.AGREES, rarity=Rarity.NEAR, credit=0.8),
+          m=0.02, u=0.0005, says=Says.AGREES, rarity=Rarity.NEAR, credit=0.8, quoting=_other_surname),
     Level("surname differs by a typo", Verdict.CLOSE, alike(TYPO, SURNAMES),
           m=0.03, u=0.0005, says=Says.AGREES, rarity=Rarity.NEAR, credit=0.8),
     Level("one surname is the other's initial", Verdict.CLOSE, alike(SAME_LETTER, SURNAMES),
