@@ -1,6 +1,7 @@
 """The Python API. `idres/__init__.py` lists what is public."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -19,7 +20,7 @@ from idres.export import finding_files, question_sheet, resolved
 from idres.export.loading import load_outputs
 from idres.intake.uploads import Upload
 from idres.jobs import Given, Named, PathLike
-from idres.reports import precision
+from idres.reports import precision, staleness
 from idres.reports.merged import Selection
 from idres.reports.summary import Summary
 from idres.workspace import Receipt, Workspace, master_id
@@ -205,6 +206,7 @@ def findings(*, workspace: PathLike, out: PathLike | None = None) -> pd.DataFram
     with guarded(), Workspace(Path(workspace)) as opened:
         if out:
             opened.read(jobs.export_findings, Path(out))
+        _warn_if_stale(opened)
         return opened.read(_findings)
 
 
@@ -217,12 +219,15 @@ def note(reference: str, *, check: str, reason: str, workspace: PathLike) -> int
 def undo(decision: int | None = None, *, workspace: PathLike) -> int:
     """Withdraw a decision, by default the latest. Returns the number of the one withdrawn."""
     with guarded(), Workspace(Path(workspace)) as opened:
-        return opened.undo(decision)
+        number = opened.undo(decision)
+        _warn_if_stale(opened)
+        return number
 
 
 def lookup(reference: str, *, workspace: PathLike) -> str:
     """The current master_id of 'source:id', or of a master_id that was exported earlier."""
     with guarded(), Workspace(Path(workspace)) as opened:
+        _warn_if_stale(opened)
         return master_id(opened.find_person(reference))
 
 
@@ -254,6 +259,11 @@ def save_adapter(
     with guarded(), Workspace(Path(workspace)) as opened:
         adapter = adapting.of_source(opened, source, name)
         return library.write(adapter, Path(out)) if out else library.save(adapter, replace=replace)
+
+
+def _warn_if_stale(opened: Workspace) -> None:
+    for said in opened.read(staleness.warnings):
+        warnings.warn(said, stacklevel=3)
 
 
 def _listed(given: PathLike | Sequence[PathLike]) -> Sequence[PathLike]:

@@ -17,6 +17,7 @@ from idres.pipeline.acquaintance import Acquaintance, Screening
 from idres.pipeline.adding import Change
 from idres.pipeline.explaining import Explanation
 from idres.recipe import Recipe, default_recipe
+from idres.reports import staleness
 from idres.store import answers, decisions, erasing, files, people, rounds, runs, spot_checks
 from idres.store.answers import Receipt
 from idres.store.database import FILE_NAME, Database
@@ -123,7 +124,7 @@ class Workspace:
 
     def stale(self) -> str | None:
         """Why the result no longer reflects the files and settings, if it does not."""
-        return self.read(run.why_stale)
+        return self.read(staleness.why)
 
     def find_record(self, reference: str) -> int:
         """The record behind 'source:id' or 'source:#row'."""

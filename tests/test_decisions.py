@@ -1,9 +1,11 @@
 import threading
+from functools import partial
 
 import pytest
 
 import idres
 from idres import IdresError
+from idres.cli import main
 from idres.reports import history, queue
 from idres.store import people
 from tests.helpers import groups, ids, matched, open_questions, query
@@ -120,11 +122,18 @@ def test_old_ids_resolve_through_merges_and_any_decision_can_be_undone(workspace
         idres.undo(first, workspace=folder)
 
 
-def test_undoing_a_decision_that_a_run_relied_on_marks_the_result_stale(workspace, folder):
+def test_undoing_a_decision_that_a_run_relied_on_marks_the_result_stale(workspace, folder, capsys):
     idres.decide("different", "hris:3", "pay:P", workspace=folder)
     workspace.update(lambda recipe: recipe.with_matching(link=0.8))
     workspace.run()
-    idres.undo(workspace=folder)
-    assert workspace.stale() == "A decision has been undone"
-    workspace.run()
+    said = "A decision has been undone"
+    for answer in (idres.undo, idres.findings, partial(idres.lookup, "pay:P")):
+        with pytest.warns(UserWarning, match=said):
+            answer(workspace=folder)
+    assert workspace.stale() == said
+    for run_again in (False, True):
+        if run_again:
+            workspace.run()
+        assert main(["lookup", "pay:P", "--workspace", str(folder)]) == 0
+        assert (said in capsys.readouterr().err) != run_again
     assert ids(workspace)["pay:P"] == ids(workspace)["hris:3"]

@@ -297,6 +297,9 @@ def test_a_nightly_round_beside_a_command(tmp_path):
             "new",
         )
         client.put("/sources/hris", content=upload("hris", HRIS.replace("Left", "Active")).content)
+        [outdated] = client.get("/findings").json()["warnings"]
+        assert outdated.startswith("The files have changed since the last run.")
         finished_run(client)
+        assert outdated not in client.get("/findings").json()["warnings"]
         assert client.get("/findings?check=Left&status=fixed").json()["total"] == 1
         assert client.get("/findings?status=new&status=open").json()["findings"] == []

@@ -13,10 +13,10 @@ from idres.checks.findings import tallies
 from idres.cli import console
 from idres.cli.launch import launch
 from idres.export import finding_files
-from idres.reports import history, merged
+from idres.reports import history, merged, staleness
 from idres.reports.weights import adjustment_words
 from idres.sample import write_sample
-from idres.workspace import Workspace
+from idres.workspace import Workspace, master_id
 
 
 def app(arguments: argparse.Namespace) -> None:
@@ -152,8 +152,8 @@ def findings(arguments: argparse.Namespace) -> None:
             )
         if arguments.out:
             workspace.read(jobs.export_findings, arguments.out)
-        stale = workspace.stale()
-    console.warn([f"{stale} since the last run."] * bool(stale) + finding_files.remarks(found))
+        stale = workspace.read(staleness.warnings)
+    console.warn(stale + finding_files.remarks(found))
     _print_findings([finding_files.totals(tally) for tally in found])
 
 
@@ -170,9 +170,9 @@ def note(arguments: argparse.Namespace) -> None:
 
 def undo(arguments: argparse.Namespace) -> None:
     """withdraw a decision, by default the latest"""
-    number = api.undo(arguments.decision, workspace=arguments.workspace)
-    print(f"Decision {number} is undone.")
     with Workspace(Path(arguments.workspace)) as workspace:
+        number = workspace.undo(arguments.decision)
+        print(f"Decision {number} is undone.")
         if workspace.read(history.decisions, only=[number])[0]["needs_run"]:
             print("The last run relied on it. Run idres resolve to work out those links afresh.")
 
@@ -199,7 +199,9 @@ def explain(arguments: argparse.Namespace) -> None:
 
 def lookup(arguments: argparse.Namespace) -> None:
     """print a record's current master_id"""
-    print(api.lookup(arguments.reference, workspace=arguments.workspace))
+    with Workspace(Path(arguments.workspace)) as workspace:
+        print(master_id(workspace.find_person(arguments.reference)))
+        console.warn(workspace.read(staleness.warnings))
 
 
 def erase(arguments: argparse.Namespace) -> None:

@@ -9,6 +9,7 @@ from idres.base import sql
 from idres.base.errors import IdresError
 from idres.checks import findings, listing
 from idres.export.finding_files import remarks
+from idres.reports import staleness
 
 
 class FindingList:
@@ -17,6 +18,7 @@ class FindingList:
         self._table, self._checks = listing.every_finding(con), [tally.check for tally in tallies]
         # An empty list must not pass for a clean bill.
         self.remarks = remarks(tallies) if tallies else ["This workspace has no checks."]
+        self.remarks += staleness.warnings(con)
 
     def chosen(self, check: str | None, statuses: Sequence[str] | None) -> pa.Table:
         if check is not None and check not in self._checks:

@@ -19,7 +19,7 @@ from idres.pipeline import carrying, handovers, joining, learning, posing
 from idres.pipeline.tracing import Tracer
 from idres.recipe import Recipe
 from idres.reports import id_warnings, warnings
-from idres.store import files, lessons, marks, questions, runs, saving, trouble
+from idres.store import files, lessons, questions, runs, saving, trouble
 from idres.store.database import Database
 from idres.store.files import StoredFile
 
@@ -122,16 +122,3 @@ def _match_and_commit(
         runs.finish(con, run_id, outcome.model.to_json(), facts)
         views.refresh(con)
         progress.check()
-
-
-def why_stale(con: sql.Connection) -> str | None:
-    last = runs.last_good(con)
-    if last and set(last.file_ids) != {file.file_id for file in files.current(con)}:
-        return "The files have changed"
-    if last and not files.recipe(con).matches_like(last.recipe):
-        return "The roles or matching settings have changed"
-    if last and len(saving.released_since(con, last.last_decision)):
-        return "A decision has been undone"
-    if last and len(marks.to_match_again(con, last.last_decision)):
-        return "A record has been marked as a person, or as none"
-    return None
