@@ -7,6 +7,8 @@ from itertools import product
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from idres.recipe import Job
+from idres.sample import write_sample
 from idres.workspace import Workspace
 from tests.browser import CHROMIUM, QUIET, App, Server
 from tests.helpers import groups, matched, query
@@ -30,6 +32,19 @@ WATCH = """() => {
     document.addEventListener("keydown", (event) => presses.push(
         {key: event.key, asked: drawn.at(-1).asked, seen: event.timeStamp - drawn.at(-1).at}), true);
 }"""
+
+# A connection that stalls after each widget, so that a row of tabs is drawn before its labels come.
+STALL = """(() => {
+    const listen = WebSocket.prototype.addEventListener;
+    let queue = Promise.resolve();
+    WebSocket.prototype.addEventListener = function (kind, hear) {
+        listen.call(this, kind, kind != "message" ? hear : (event) => queue = queue.then(() => {
+            hear(event);
+            if (new TextDecoder().decode(event.data).includes("$$ID-"))
+                return new Promise((go) => setTimeout(go, 150));
+        }));
+    };
+})()"""
 
 
 @pytest.fixture(scope="module")
@@ -64,8 +79,9 @@ def visit(site, doubtful, request):
     folder = shutil.copytree(doubtful, server.home / request.node.name[5:45])
     context = browser.new_context(viewport={"width": 1366, "height": 768})
 
-    def open_page(name):
-        app = App(context.new_page(), server, f"/{name}?workspace={folder.name}")
+    def open_page(name, script="", workspace=folder.name):
+        context.add_init_script(script)
+        app = App(context.new_page(), server, f"/{name}?workspace={workspace}")
         expect(app.page.get_by_role("heading", name=name, exact=True)).to_be_visible()
         app.settle()
         return app
@@ -229,3 +245,20 @@ def test_a_bar_lists_its_links(visit):
     app.page.locator("path[aria-label^='Rows: 1;']").click()
     expect(app.page.get_by_role("heading", name="Links: ")).to_be_visible()
     expect(app.page.get_by_test_id("glide-cell-0-0").first).to_have_text("Kim Park")
+
+
+def test_a_new_first_tab_opens_with_its_content(visit, site, tmp_path):
+    write_sample(tmp_path, 150, job=Job.ACCESS)
+    matched(
+        folder=site[0].home / "access",
+        **{name: (tmp_path / f"{name}.csv").read_text("utf-8") for name in ("hris", "accounts")},
+    )
+    app = visit[0]("Results", STALL, "access")
+    expect(app.page.get_by_role("heading", name="Do the totals tie?")).to_be_attached()
+    app.settle()
+    app.click("Run 3 checks")
+    content = app.page.get_by_text("Tick one to see its rows")
+    expect(content).to_be_attached()
+    app.settle()
+    assert app.page.get_by_role("tab", selected=True).all_inner_texts() == ["Findings"]
+    expect(content).to_be_visible()

@@ -40,13 +40,32 @@ def one(
     return chosen
 
 
+def row_of_tabs(labels: list[str], name: str, **style: Any) -> Sequence[Any]:
+    """Drawn in one of two places, and in the other whenever the labels change.
+
+    Tabs drawn over tabs have the old labels until their own arrive. The browser may settle on one of
+    those, and then shows another tab than the one that the server fills.
+    """
+    before, second = st.session_state.get(f"tabs {name}", (labels, False))
+    second ^= before != labels
+    st.session_state[f"tabs {name}"] = labels, second
+    with st.container():
+        if second:
+            st.empty()
+        tabs = st.tabs(labels, **style)
+        if not second:
+            st.empty()
+    return tabs
+
+
 def tab(options: Mapping[T, str], key: str) -> T:
     """A row of tabs whose labels may change, as counts do. The caller draws the open one below it."""
     chosen: T = kept(key) if kept(key) in options else next(iter(options))
     things = {label: thing for thing, label in options.items()}
     widget = f"{key}-{steady.token(*things)}"
-    st.tabs(
+    row_of_tabs(
         list(things),
+        key,
         default=options[chosen],
         key=widget,
         on_change=lambda: keep(key, things[st.session_state[widget]]),

@@ -8,7 +8,7 @@ import streamlit as st
 
 from idres.base.errors import IdresError
 from idres.base.failures import guarded
-from idres.ui import home, markup, places, running, session, steady
+from idres.ui import choosing, home, markup, places, running, session, steady
 from idres.ui.places import PAGES
 from idres.workspace import Workspace
 
@@ -67,7 +67,7 @@ def next_steps(workspace: Workspace, following: str, label: str) -> None:
 
 def sections(parts: Mapping[str, Callable[[], None]], key: str, first: str | None = None) -> None:
     """Tabs of which only the open one is computed."""
-    tabs = st.tabs(list(parts), default=first, on_change="rerun", key=key)
+    tabs = choosing.row_of_tabs(list(parts), key, default=first, on_change="rerun", key=key)
     for tab, show in zip(tabs, parts.values(), strict=True):
         if tab.open:
             with tab:
