@@ -9,7 +9,9 @@ from pathlib import Path
 import idres
 from benchmarks import checking, clients, inside, limits, parts
 
+# A child's peak memory is never under its parent's, so the parts that report one come first.
 PARTS: dict[str, Callable[[Path], Iterator[str]]] = {
+    "limits": limits.limits,
     "scale": parts.scale,
     "febrl": parts.febrl,
     "blocking": inside.blocking,
@@ -18,7 +20,6 @@ PARTS: dict[str, Callable[[Path], Iterator[str]]] = {
     "app": inside.app,
     "checks": checking.checks,
     "service": clients.service,
-    "limits": limits.limits,
 }
 
 
